@@ -1,0 +1,35 @@
+"""The command line. Each module here adds its commands through its own `app`."""
+
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from icefire.errors import IcefireError
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Build labelled, anonymised comment corpora for the Hugging Face Hub.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # they would print variables that hold raw text
+    )
+    for module in pkgutil.iter_modules(__path__):
+        if commands := getattr(import_module(f"{__name__}.{module.name}"), "app", None):
+            app.add_typer(commands)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        make_app()(arguments, prog_name="icefire")
+    except IcefireError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        advice = "Check the path, its permissions and the free space, then run the command again."
+        sys.exit(f"Error: {where}{error.strerror or error}. {advice}")

@@ -1,0 +1,12 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Name = Annotated[str, typer.Argument(help="The dataset, as in builders/NAME.toml.")]
+Sample = Annotated[bool, typer.Option("--sample", help="Use the recipe's made-up sample.")]
+Data = Annotated[Path, typer.Option(metavar="DIR", help="Read source files from DIR/NAME/.")]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The built dataset is DIR/NAME/.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

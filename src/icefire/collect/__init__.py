@@ -1,0 +1,1 @@
+"""Fetch comments politely."""

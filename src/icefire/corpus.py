@@ -1,0 +1,120 @@
+"""What every stage takes and returns: Arrow tables, and a count of all that left them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any, Self
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.records import Answer, Comment, Post
+
+BATCH_ROWS = 20_000
+
+TEXT = pa.string()
+SPAN = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("kind", TEXT)])
+EDIT = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("text", TEXT)])
+
+
+def _schema(fields: Sequence[str], **types: pa.DataType) -> pa.Schema:
+    return pa.schema([(name, types.get(name, TEXT)) for name in fields])
+
+
+POSTS = _schema(Post._fields)
+COMMENTS = _schema(Comment._fields, preceding=pa.list_(TEXT), edits=pa.list_(pa.list_(EDIT)))
+ANSWERS = _schema(
+    Answer._fields,
+    labels=pa.list_(TEXT),
+    spans=pa.list_(SPAN),
+    context=pa.list_(TEXT),
+    skipped=pa.bool_(),
+    flagged=pa.bool_(),
+)
+
+
+def to_table(records: Iterable[Sequence[Any]], schema: pa.Schema) -> pa.Table:
+    """Gather records batch by batch, so that they are never all in memory as objects."""
+    rows = iter(records)
+    batches = []
+    while batch := list(islice(rows, BATCH_ROWS)):
+        batches.append(pa.record_batch(list(zip(*batch, strict=True)), schema=schema))
+    return pa.Table.from_batches(batches, schema)
+
+
+def rows_of(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
+    """The named columns of each row, as Python values."""
+    for batch in table.select(columns).to_batches(BATCH_ROWS):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
+    """Replace columns, keeping their types. Values are a list or an Arrow array."""
+    for name, values in columns.items():
+        index = table.schema.get_field_index(name)
+        column = table.schema.field(index)
+        array = pa.array(values, column.type) if isinstance(values, list) else values
+        table = table.set_column(index, column, array)
+    return table
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Rows in equal rows out plus drops. The keys of the counters are printed on the card."""
+
+    comments: pa.Table = field(default_factory=COMMENTS.empty_table)
+    posts: pa.Table = field(default_factory=POSTS.empty_table)
+    answers: pa.Table = field(default_factory=ANSWERS.empty_table)
+    dropped_comments: Counter[str] = field(default_factory=Counter)  # by reason
+    dropped_answers: Counter[str] = field(default_factory=Counter)  # by reason
+    notes: Counter[str] = field(default_factory=Counter)  # oddities that were handled, not dropped
+    masked: Counter[str] = field(default_factory=Counter)  # by kind of personal data
+
+    @classmethod
+    def of(cls, records: Iterable[Comment | Post | Answer], **counts: Counter[str]) -> Self:
+        """Sort a stream of mixed records into tables. A generator may fill `counts` as it runs."""
+        stream = iter(records)
+        parts = []
+        while batch := list(islice(stream, BATCH_ROWS)):
+            comments, posts, answers = (
+                to_table((record for record in batch if isinstance(record, kind)), schema)
+                for kind, schema in ((Comment, COMMENTS), (Post, POSTS), (Answer, ANSWERS))
+            )
+            parts.append(cls(comments, posts, answers))
+        return cls.join([*parts, cls(**counts)])
+
+    @classmethod
+    def join(cls, parts: Iterable[Self]) -> Self:
+        """All the rows and counts of several corpora."""
+        corpora = [cls(), *parts]
+        joined: dict[str, Any] = {}
+        for name, empty in vars(corpora[0]).items():
+            values = [getattr(corpus, name) for corpus in corpora]
+            is_count = isinstance(empty, Counter)
+            joined[name] = sum(values, Counter()) if is_count else pa.concat_tables(values)
+        return cls(**joined)
+
+    def drop_comments(self, mask: Any, reason: str) -> Self:
+        """Drop the comments where `mask` is true, and their answers with them."""
+        kept, count = _without(self.comments, mask)
+        if not count:
+            return self
+        gone = pc.is_in(self.answers["item"], self.comments["id"].filter(mask))
+        counts = self.dropped_comments + Counter({reason: count})
+        return replace(self.drop_answers(gone, reason), comments=kept, dropped_comments=counts)
+
+    def drop_answers(self, mask: Any, reason: str) -> Self:
+        kept, count = _without(self.answers, mask)
+        counts = self.dropped_answers + Counter({reason: count})
+        return replace(self, answers=kept, dropped_answers=counts)
+
+    def note(self, counts: Mapping[str, int]) -> Self:
+        return replace(self, notes=self.notes + Counter(counts))
+
+
+def _without(table: pa.Table, mask: Any) -> tuple[pa.Table, int]:
+    if not len(table) or not pc.any(mask).as_py():
+        return table, 0
+    kept = table.filter(pc.invert(pc.fill_null(mask, False)))
+    return kept, len(table) - len(kept)

@@ -1,0 +1,46 @@
+"""Read a user's text file, and write a file so that it appears whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+
+from icefire.errors import IcefireError
+from icefire.languages import language
+
+MAX_FILE_BYTES = 2 * 2**30
+
+
+def check_readable(path: Path) -> None:
+    if not path.is_file():
+        raise IcefireError(f"{path}: there is no such file. Check the path.")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise IcefireError(f"{path}: the file is larger than 2 GB. Split it into several.")
+
+
+def read_text(path: Path, language_code: str = "en") -> str:
+    """A file saved as Unicode, or in the Windows code page of its language."""
+    check_readable(path)
+    encodings = ["utf-8", language(language_code).code_page]
+    return UnicodeDammit(path.read_bytes(), user_encodings=encodings).unicode_markup or ""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a path to write to, which takes the place of `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}.{path.name}")
+    try:
+        yield draft
+        with draft.open("r+b") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")

@@ -1,0 +1,1 @@
+"""Files to records: comments and votes, one format a file."""

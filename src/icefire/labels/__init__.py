@@ -1,0 +1,1 @@
+"""From votes to labels: rules, the annotator model and agreement."""

@@ -1,0 +1,1 @@
+"""Cleaning, duplicates, sampling and splits."""

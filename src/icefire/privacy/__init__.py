@@ -1,0 +1,1 @@
+"""Find personal data, mask it, and check that it is gone."""

@@ -1,0 +1,52 @@
+"""Settings files: strict about their keys, and clear about all their faults."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from icefire.errors import IcefireError, raise_together, suggest
+from icefire.files import read_text
+
+
+class Settings(BaseModel):
+    """The docstring under a field is its entry in the reference."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise IcefireError(f"{path}: {error}. Correct the TOML there.") from None
+
+
+def validate(model: type[S], values: dict[str, Any], path: Path) -> S:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise_together(f"{path}, {_describe(fault)}" for fault in error.errors())
+        raise
+
+
+def _describe(fault: ErrorDetails) -> str:
+    parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
+    place = "".join(parts).lstrip(".") or "as a whole"
+    if fault["type"] == "missing":
+        return f"{place}: this setting is required. Add it."
+    if fault["type"] == "extra_forbidden":
+        known = {name for model in _models(Settings) for name in model.model_fields}
+        advice = suggest(str(fault["loc"][-1]), sorted(known - {fault["loc"][-1]}))
+        advice = advice if advice.startswith("Did") else "See docs/reference.md."
+        return f"{place}: there is no such setting here. {advice}"
+    return f"{place}: {fault['msg'].removeprefix('Value error, ').rstrip('.')}."
+
+
+def _models(base: type[Settings]) -> list[type[Settings]]:
+    return [model for child in base.__subclasses__() for model in (child, *_models(child))]

@@ -1,0 +1,61 @@
+"""How a corpus is prepared, split and released."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from icefire.recipe.base import Settings
+
+Extra = Literal["source", "thread", "parent", "author", "created", "post", "preceding"]
+
+
+class Clean(Settings):
+    remove: list[Literal["links", "emoji"]] = []
+    """What is cut from the text, besides invisible characters."""
+    duplicates: float = Field(0.8, ge=0.5, le=1)
+    """Texts count as copies from this Jaccard similarity of their character 5-grams."""
+
+
+class Sampling(Settings):
+    share: float | None = Field(None, gt=0, le=1)
+    """The share of the comments to annotate and release."""
+    number: int | None = Field(None, gt=0)
+    """Their number, instead of a share."""
+    stratify: Literal["source", "thread"] | None = None
+    """Draw the same share from each of these."""
+    seed: int = 0
+    """Another seed draws another sample."""
+
+    @model_validator(mode="after")
+    def _has_one_size(self) -> Self:
+        if (self.share is None) == (self.number is None):
+            raise ValueError("give either share or number")
+        return self
+
+
+class Splits(Settings):
+    validation: float = Field(0.1, ge=0, lt=1)
+    """The share of items for validation."""
+    test: float = Field(0.1, ge=0, lt=1)
+    """The share of items for testing."""
+    group: Literal["thread", "author"] = "thread"
+    """Items that share this stay in one split. A document is its sentences' thread."""
+    folds: int | None = Field(None, ge=2, le=100)
+    """Add a `fold` column with this many grouped, stratified folds."""
+
+    @model_validator(mode="after")
+    def _leaves_training_data(self) -> Self:
+        if self.validation + self.test >= 1:
+            raise ValueError("validation and test leave nothing to train on; lower them")
+        return self
+
+
+class Release(Settings):
+    columns: list[Extra] = []
+    """What is released besides `id`, `text` and the labels."""
+    source_ids: bool = False
+    """Keep the ids of an already published source, instead of keyed hashes."""
+    text: bool = True
+    """If false, addresses and checksums take the place of the text; see `icefire hydrate`."""
+    gated: bool = False
+    """Make people ask for access on the Hub."""

@@ -1,0 +1,62 @@
+"""The records that flow through a build. Offsets are code points, end exclusive."""
+
+from typing import Literal, NamedTuple
+
+Origin = Literal["human", "model", "lexicon"]
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: str | None = None
+
+
+class Edit(NamedTuple):
+    """Put `text` in the place of `start:end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Post(NamedTuple):
+    """What a thread of comments is about: an article, a blog post, a video."""
+
+    id: str
+    title: str | None = None
+    text: str | None = None
+    author: str | None = None
+    url: str | None = None
+
+
+class Comment(NamedTuple):
+    """One item of a corpus, as plain text."""
+
+    id: str  # unique in its dataset, and the same each time its source is read
+    text: str
+    thread: str | None = None  # the id of its post
+    parent: str | None = None  # the id of the comment that it answers
+    author: str | None = None  # the display name
+    created: str | None = None  # ISO 8601, cut to the precision that the source gives
+    url: str | None = None
+    source: str | None = None
+    split: Split | None = None  # the source's official split
+    preceding: tuple[str, ...] = ()  # earlier comments that the source gives only as text
+    edits: tuple[tuple[Edit, ...], ...] = ()  # each round that led from the raw text to `text`
+
+
+class Answer(NamedTuple):
+    """What one annotator said about one item in one task. Spans refer to the raw text."""
+
+    item: str
+    task: str
+    annotator: str
+    labels: tuple[str, ...] = ()
+    spans: tuple[Span, ...] = ()
+    origin: Origin = "human"
+    context: tuple[str, ...] = ()  # which of "post" and "preceding" were open
+    skipped: bool = False
+    flagged: bool = False
+    place: str = ""  # where it was read, for messages: "votes.csv, row 41"

@@ -1,0 +1,64 @@
+"""A table that knows where its rows came from."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from icefire.corpus import rows_of
+from icefire.errors import IcefireError, raise_together, suggest
+
+
+def fold(name: str) -> str:
+    """A header or label without the differences that typing brings: case, spaces, underscores."""
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFC", name)).strip().casefold()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Every cell is a string, so that "007", "NA" and long ids survive. An empty cell is ""."""
+
+    name: str
+    table: pa.Table
+    numbers: Sequence[int]  # each row's number, as a spreadsheet program shows it
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.table.column_names)
+
+    def place(self, index: int) -> str:
+        return f"{self.name}, row {self.numbers[index]}"
+
+    def find(self, *names: str) -> str | None:
+        """The column with the first of these names that is present, however it was typed."""
+        for name in names:
+            matches = [column for column in self.columns if fold(column) == fold(name)]
+            if matches.count(name) == 1:
+                return name
+            if len(matches) > 1:
+                raise IcefireError(f'{self.name}: two columns are called "{name}". Rename one.')
+            if matches:
+                return matches[0]
+        return None
+
+    def require(self, names: Iterable[str]) -> list[str]:
+        """These columns as the file spells them, or an error that lists all the missing ones."""
+        found = {name: self.find(name) for name in names}
+        # A long header is probably a comment in a file without headers, and must not be quoted.
+        headers = [column for column in self.columns if 0 < len(column) <= 40]
+        raise_together(
+            f'{self.name}: there is no column "{name}". {suggest(name, headers)}'
+            for name, column in found.items()
+            if column is None
+        )
+        return [column for column in found.values() if column is not None]
+
+    def rows(self, *names: str) -> Iterator[tuple[Any, ...]]:
+        """The cells of the named columns, row by row."""
+        return rows_of(self.table, *self.require(names))
