@@ -10,6 +10,7 @@ from icefire.recipe.base import Settings, read_toml, validate
 from icefire.recipe.files import SourceFile
 from icefire.recipe.privacy import Privacy
 from icefire.recipe.release import Clean, Release, Sampling, Splits
+from icefire.recipe.sites import Scraping, Site
 from icefire.recipe.tasks import Task, task_faults
 
 
@@ -27,6 +28,8 @@ class Recipe(Settings):
     licence: str = "unknown"
     """One of the Hub's licence names, such as `cc-by-4.0`."""
     files: list[SourceFile] = []
+    sites: list[Site] = []
+    scraping: Scraping = Scraping()
     privacy: Privacy = Privacy()
     clean: Clean = Clean()
     sampling: Sampling | None = None
