@@ -32,7 +32,7 @@ class Workspace:
         path = self.find(f"builders/{name}.toml") if name in names else None
         if path is None:
             raise IcefireError(f"There is no recipe builders/{name}.toml. {suggest(name, names)}")
-        return read_recipe(path)
+        return read_recipe(path, self.find)
 
     def private(self, name: str = "") -> Path:
         """The folder for a dataset's raw text and work files, closed to other users and to git."""

@@ -1,11 +1,12 @@
 """A recipe: the one TOML file that describes a dataset."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from icefire.errors import raise_together
+from icefire.errors import IcefireError, raise_together
 from icefire.recipe.base import Settings, read_toml, validate
 from icefire.recipe.files import SourceFile
 from icefire.recipe.privacy import Privacy
@@ -27,6 +28,8 @@ class Recipe(Settings):
     """The ISO 639 code of the comments' language."""
     licence: str = "unknown"
     """One of the Hub's licence names, such as `cc-by-4.0`."""
+    include: list[str] = []
+    """Files under `builders/` whose settings come before this recipe's, such as shared tasks."""
     files: list[SourceFile] = []
     sites: list[Site] = []
     scraping: Scraping = Scraping()
@@ -40,7 +43,20 @@ class Recipe(Settings):
     release: Release = Release()
 
 
-def read_recipe(path: Path) -> Recipe:
-    recipe = validate(Recipe, read_toml(path) | {"name": path.stem}, path)
+def read_recipe(path: Path, find: Callable[[str], Path | None]) -> Recipe:
+    """`find` locates an included file."""
+    own = read_toml(path) | {"name": path.stem}
+    values: dict[str, Any] = {}
+    for name in own["include"] if isinstance(own.get("include"), list) else []:
+        if not (included := find(f"builders/{name}")):
+            raise IcefireError(f"{path}, include: there is no builders/{name}. Check its name.")
+        values = _merge(values, read_toml(included))
+    recipe = validate(Recipe, _merge(values, own), path)
     raise_together(f"{path}, {fault}" for fault in task_faults(recipe.tasks))
     return recipe
+
+
+def _merge(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merge(base.get(key), value) for key, value in changes.items()}

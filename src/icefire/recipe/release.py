@@ -12,8 +12,8 @@ Extra = Literal["source", "thread", "parent", "author", "created", "post", "prec
 class Clean(Settings):
     remove: list[Literal["links", "emoji"]] = []
     """What is cut from the text, besides invisible characters."""
-    duplicates: float = Field(0.8, ge=0.5, le=1)
-    """Texts count as copies from this Jaccard similarity of their character 5-grams."""
+    duplicates: Literal["drop", "keep"] = "drop"
+    """With `keep`, a copy is dropped only if another split has its text."""
 
 
 class Sampling(Settings):

@@ -1,0 +1,83 @@
+"""Remove what a reader cannot see, and what the recipe asks. White space stays as it was typed."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import pyarrow.compute as pc
+
+from icefire.corpus import Corpus, rows_of, with_columns
+from icefire.edits import apply, read_rounds
+from icefire.records import Edit, Span
+
+Finder = Callable[[str], Iterable[Span]]
+
+# Invisible characters can hide a name from the anonymiser. Joiners stay: some scripts need them.
+INVISIBLE = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff"
+ACCENTS = r"\u0300-\u036f"
+SUSPECT = re.compile(rf"[\r{INVISIBLE}{ACCENTS}]")
+UNTIDY = re.compile(rf"[{INVISIBLE}]+|\r\n?|[^\W\d][{ACCENTS}]+")
+PICTURE = r"\U0001f000-\U0001faff\u2600-\u27bf\u2b05-\u2b55\u231a-\u23ff"
+EMOJI = re.compile(
+    rf"(?:[{PICTURE}]|[^\s]\ufe0f)[{PICTURE}\ufe0f\u200d\u20e3\U000e0020-\U000e007f]*"
+)
+
+
+def find_emoji(text: str) -> list[Span]:
+    return [Span(*match.span()) for match in EMOJI.finditer(text)]
+
+
+def clean(corpus: Corpus, unwanted: list[Finder]) -> Corpus:
+    """Clean comments and their context alike. Each comment gets one more round of edits."""
+
+    def cleaned(text: str | None) -> str | None:
+        return text and apply(text, _edits(text, unwanted))
+
+    texts, rounds, preceding = [], [], []
+    for text, earlier, context in rows_of(corpus.comments, "text", "edits", "preceding"):
+        edits = _edits(text, unwanted)
+        texts.append(apply(text, edits) if edits else text)
+        rounds.append([*read_rounds(earlier), edits])
+        preceding.append(list(map(cleaned, context)))
+    posts = {name: list(map(cleaned, corpus.posts[name].to_pylist())) for name in ("title", "text")}
+    return replace(
+        corpus,
+        comments=with_columns(corpus.comments, text=texts, edits=rounds, preceding=preceding),
+        posts=with_columns(corpus.posts, **posts),
+    )
+
+
+def drop_empty(corpus: Corpus) -> Corpus:
+    empty = pc.invert(pc.match_substring_regex(corpus.comments["text"], r"[^\s\p{Z}]"))
+    return corpus.drop_comments(empty, "no text left after cleaning")
+
+
+def _edits(text: str, unwanted: list[Finder]) -> list[Edit]:
+    edits = [_removal(text, span) for find in unwanted for span in find(text)]
+    if SUSPECT.search(text):
+        tidied = (Edit(*match.span(), _tidy(match[0])) for match in UNTIDY.finditer(text))
+        edits += [edit for edit in tidied if edit.text != text[edit.start : edit.end]]
+    apart: list[Edit] = []
+    for edit in sorted(edits):
+        if apart and edit.start < apart[-1].end:
+            apart[-1] = apart[-1]._replace(end=max(apart[-1].end, edit.end))
+        else:
+            apart.append(edit)
+    return apart
+
+
+def _removal(text: str, span: Span) -> Edit:
+    """Words on both sides must not be glued together, nor two spaces left side by side."""
+    before, after = text[span.start - 1 : span.start], text[span.end : span.end + 1]
+    if before == " " and not after.strip():
+        return Edit(span.start - 1, span.end, "")
+    if not before and after == " ":
+        return Edit(span.start, span.end + 1, "")
+    return Edit(span.start, span.end, " " if before.strip() and after.isalnum() else "")
+
+
+def _tidy(found: str) -> str:
+    if found[0] == "\r":
+        return "\n"
+    return unicodedata.normalize("NFC", found) if found[0].isalnum() else ""

@@ -1,0 +1,89 @@
+"""Find texts whose character 5-grams have a Jaccard similarity of 0.8 or more.
+
+MinHash with banding (Broder 1997) proposes pairs, and their true similarity confirms them.
+A pair at exactly 0.8 shares one of 16 bands of 5 hashes with probability 0.998.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+SIMILARITY = 0.8
+GRAM = 5
+BANDS, ROWS = 16, 5
+HASHES = BANDS * ROWS
+LEAST_AGREEMENT = 50  # of 80 hashes: four standard deviations below a pair at 0.8
+NEIGHBOURS = 8  # pairs per member of a bucket, which keeps a flood of spam linear
+BLOCK_CHARACTERS = 100_000  # small enough for the processor's cache
+
+Pairs = NDArray[np.int64]
+# RandomState's stream is frozen across NumPy versions.
+MULTIPLIERS = np.random.RandomState(0).randint(2**32, size=HASHES, dtype=np.uint32) | 1
+
+
+def similar_pairs(texts: pa.Array) -> list[tuple[int, int]]:
+    """Index pairs, lower first, among distinct texts."""
+
+    @lru_cache(maxsize=4096)
+    def grams(index: int) -> set[str]:
+        text = texts[index].as_py().ljust(GRAM)
+        return {text[start : start + GRAM] for start in range(len(text) - GRAM + 1)}
+
+    def is_similar(first: int, second: int) -> bool:
+        shared = len(grams(first) & grams(second))
+        return shared / (len(grams(first)) + len(grams(second)) - shared) >= SIMILARITY
+
+    if len(texts) < 2:
+        return []
+    signatures = np.concatenate([_signatures(block) for block in _blocks(texts)])
+    codes = np.unique(np.concatenate(list(_candidates(signatures))))
+    pairs = (divmod(code, len(texts)) for code in codes.tolist())
+    return [pair for pair in pairs if is_similar(*pair)]
+
+
+def _blocks(texts: pa.Array) -> Iterator[list[str]]:
+    block_of_text = np.cumsum(pc.binary_length(texts).to_numpy()) // BLOCK_CHARACTERS
+    starts = np.unique(block_of_text, return_index=True)[1].tolist()
+    for start, end in zip(starts, [*starts[1:], len(texts)], strict=True):
+        yield pc.utf8_rpad(texts[start:end], GRAM).to_pylist()
+
+
+def _signatures(texts: list[str]) -> NDArray[np.uint8]:
+    """One byte of each minimum is enough to compare them."""
+    letters = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32)
+    grams = np.zeros(len(letters) - GRAM + 1, np.uint32)
+    for shift in range(GRAM):
+        grams ^= letters[shift : shift + len(grams)]
+        grams *= MULTIPLIERS[shift]
+        grams ^= grams >> 15
+    ends = np.cumsum([len(text) for text in texts])
+    for back in range(1, GRAM):  # a gram that runs into the next text repeats the last whole one
+        grams[ends[:-1] - back] = grams[ends[:-1] - GRAM]
+    starts = np.concatenate([[0], ends[:-1]])
+    permuted = np.empty_like(grams)
+    minima = np.empty((HASHES, len(texts)), np.uint32)
+    for row, multiplier in zip(minima, MULTIPLIERS, strict=True):
+        np.minimum.reduceat(np.multiply(grams, multiplier, out=permuted), starts, out=row)
+    return (minima ^ (minima >> 8)).T.astype(np.uint8, order="C")
+
+
+def _candidates(signatures: NDArray[np.uint8]) -> Iterator[Pairs]:
+    """Pairs that share a band and most of their signature, each as one number."""
+    count = len(signatures)
+    for band in np.split(signatures, BANDS, axis=1):
+        keys = sum(band[:, row].astype(np.int64) << (8 * row) for row in range(ROWS))
+        order = np.argsort(keys, kind="stable")
+        keys = np.take(keys, order)
+        followers = np.flatnonzero(keys[1:] == keys[:-1]) + 1
+        leaders = np.searchsorted(keys, keys[followers])
+        # The last step reaches the first of the bucket, however large the bucket is.
+        for step in (*range(1, NEIGHBOURS), count):
+            reach = followers - leaders >= min(step, NEIGHBOURS)
+            followers, leaders = followers[reach], leaders[reach]
+            first, second = order[np.maximum(followers - step, leaders)], order[followers]
+            agreement = (signatures[first] == signatures[second]).sum(axis=1)
+            yield (first * count + second)[agreement >= LEAST_AGREEMENT]

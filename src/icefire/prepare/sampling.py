@@ -1,0 +1,42 @@
+"""Draw a seeded sample that only grows."""
+
+import hashlib
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from icefire.corpus import rows_of
+from icefire.recipe.release import Sampling
+
+
+def lots(values: Iterable[str], seed: int = 0) -> NDArray[np.uint64]:
+    """A random number for each value, which depends on nothing else."""
+    digests = (hashlib.blake2b(f"{seed}:{value}".encode(), digest_size=8) for value in values)
+    return np.fromiter((int.from_bytes(digest.digest()) for digest in digests), np.uint64)
+
+
+def codes(column: pa.ChunkedArray) -> NDArray[np.int64]:
+    """Number a column's distinct values in sorted order, from 0."""
+    return np.asarray(pc.rank(column, tiebreaker="dense"), np.int64) - 1
+
+
+def draw(comments: pa.Table, settings: Sampling, earlier: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Keep the `earlier` draws, and add to them until the sample has its size."""
+    count = len(comments)
+    size = min(count, settings.number or max(1, round((settings.share or 1) * count)))
+    strata = codes(comments[settings.stratify]) if settings.stratify else np.zeros(count, np.int64)
+    lot = lots((text for (text,) in rows_of(comments, "text")), settings.seed)
+    order = np.lexsort((lot, ~earlier, strata))
+    sizes = np.bincount(strata)
+    rank = np.empty(count)
+    rank[order] = np.arange(count) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    # Spread each stratum evenly over 0 to 1; any prefix of that order is then proportional.
+    first_lot = np.zeros(len(sizes))
+    first_lot[strata[rank == 0]] = lot[rank == 0] % 2**20 / 2**20
+    position = (rank + first_lot[strata]) / sizes[strata]
+    drawn = earlier.copy()
+    drawn[np.lexsort((lot, position, ~earlier))[:size]] = True
+    return drawn
