@@ -1,5 +1,6 @@
 """The records that flow through a build. Offsets are code points, end exclusive."""
 
+import hashlib
 from typing import Literal, NamedTuple
 
 Origin = Literal["human", "model", "lexicon"]
@@ -60,3 +61,9 @@ class Answer(NamedTuple):
     skipped: bool = False
     flagged: bool = False
     place: str = ""  # where it was read, for messages: "votes.csv, row 41"
+
+
+def content_id(*parts: str | None) -> str:
+    """An id for something that its source gives none. It has no key, so it is never released."""
+    content = "\0".join(filter(None, parts)).replace("\r\n", "\n")
+    return hashlib.blake2b(content.encode(errors="replace"), digest_size=10).hexdigest()

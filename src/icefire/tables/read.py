@@ -53,7 +53,8 @@ def _cell(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+        # The exponent shows that digits may have been lost.
+        return str(int(value)) if abs(value) < 1e15 else f"{value:.14e}"
     if isinstance(value, datetime.date):
         return value.isoformat()
     if isinstance(value, list | dict | bool):

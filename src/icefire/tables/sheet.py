@@ -7,9 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from icefire.corpus import rows_of
 from icefire.errors import IcefireError, raise_together, suggest
+
+# Spreadsheet programs keep 15 digits of a number, and show the rest as an exponent or as zeros.
+EXPONENT = r"^\d([.,]\d+)?[eE]\+\d\d$"
+LONG_NUMBER = r"^\d{17,}$"
+ZEROED = r"^\d{15}00+$"
 
 
 def fold(name: str) -> str:
@@ -62,3 +68,20 @@ class Sheet:
     def rows(self, *names: str) -> Iterator[tuple[Any, ...]]:
         """The cells of the named columns, row by row."""
         return rows_of(self.table, *self.require(names))
+
+    def check_ids(self, *names: str) -> None:
+        """Refuse columns of ids that a spreadsheet program has rounded."""
+        raise_together(
+            f'{self.place(index)}: the id under "{name}" was rounded to 15 digits by a spreadsheet '
+            "program. Go back to the original file, and open that column as text."
+            for name in self.require(names)
+            if (index := _first_rounded(self.table[name])) >= 0
+        )
+
+
+def _first_rounded(ids: pa.ChunkedArray) -> int:
+    rounded = pc.match_substring_regex(ids, EXPONENT)
+    long = ids.filter(pc.match_substring_regex(ids, LONG_NUMBER)).unique()
+    if len(long) > 1 and pc.all(pc.match_substring_regex(long, ZEROED)).as_py():
+        rounded = pc.is_in(ids, long)
+    return int(pc.index(rounded, True).as_py())
