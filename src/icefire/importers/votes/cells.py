@@ -1,0 +1,81 @@
+"""What one cell of a table says: labels, a tick or spans."""
+
+import ast
+import json
+import re
+from itertools import groupby
+from typing import Any
+
+from icefire.importers.votes.reading import Reading
+from icefire.importers.votes.spans import Mark, marks_in
+from icefire.tables import fold
+
+NOT_APPLICABLE = ("null", "n/a", "#n/a", "na", "nan")
+TICKS = {
+    **dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "x", "on", "✓", "✔"), True),
+    **dict.fromkeys(("0", "0.0", "0,0", "false", "no", "n", "off"), False),
+}
+SEPARATORS = ("\n", ";", "|", ",")
+MAX_LITERAL = 100_000  # characters; Python's own parser is not safe beyond
+
+
+def is_no_answer(cell: str, reading: Reading) -> bool:
+    given = reading.columns.not_applicable
+    if given is not None:
+        return fold(cell) in {"", *map(fold, given)}
+    return fold(cell) in {"", *NOT_APPLICABLE} - reading.labels
+
+
+def labels_in(cell: str, reading: Reading) -> list[str] | None:
+    """None is no answer, and an empty list the answer that no label applies."""
+    if is_no_answer(cell, reading):
+        return None
+    cell = cell.strip()
+    if fold(cell) in reading.labels:
+        return [cell]
+    value = _structure(cell)
+    if isinstance(value, dict):  # Label Studio's tables
+        value = value.get("choices")
+    if isinstance(value, list) and all(isinstance(label, str | int | float) for label in value):
+        return list(map(str, value))
+    if separator := reading.columns.separator:
+        return split(cell, separator)
+    splits = (split(cell, separator) for separator in SEPARATORS)
+    return next((s for s in splits if s and set(map(fold, s)) <= reading.labels), [cell])
+
+
+def split(cell: str, separator: str) -> list[str]:
+    return [label.strip() for label in cell.split(separator) if label.strip()]
+
+
+def holds_spans(cell: str, header: str) -> bool:
+    """A list of numbers may also be a list of labels, unless its header tells."""
+    marked = r"""\[\s*([\[(]\s*\d+\s*,\s*\d|\{.*["']start(_offset)?["'])"""
+    numbers = r"\[\s*\d" if re.search("span|offset", fold(header)) else marked
+    return bool(re.match(f"{marked}|{numbers}", cell, re.DOTALL))
+
+
+def marks_in_cell(cell: str) -> list[Mark]:
+    """A list of spans, or of character offsets as in SemEval. Anything else is a ValueError."""
+    value = _structure(cell.strip())
+    if not isinstance(value, list):
+        raise ValueError("not a list")
+    if not all(isinstance(offset, int) for offset in value):
+        return list(marks_in(value))
+    runs = groupby(enumerate(sorted(set(value))), lambda pair: pair[1] - pair[0])
+    return [Mark(run[0][1], run[-1][1] + 1) for run in (list(pairs) for _, pairs in runs)]
+
+
+def _structure(cell: str) -> Any:
+    """A list or an object, as JSON or pandas writes it."""
+    if not cell.startswith(("[", "{")):
+        return None
+    try:
+        return json.loads(cell)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        # NumPy leaves out the commas, and Python would join the strings into one label.
+        return ast.literal_eval(re.sub(r"'\s+'", "', '", cell[:MAX_LITERAL]))
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None

@@ -1,0 +1,160 @@
+"""Work out a table's layout from its headers and cells, where no recipe spells it out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+
+import pyarrow.compute as pc
+
+from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
+from icefire.importers.votes.cells import NOT_APPLICABLE, TICKS, holds_spans
+from icefire.importers.votes.layout import HEADERS, find_column, matches, text_column
+from icefire.importers.votes.reading import Reading, spellings
+from icefire.recipe.tasks import Task
+from icefire.recipe.votes import VoteColumns
+from icefire.tables import Sheet, fold
+
+MAX_LABELS = 40
+MAX_LABEL_CHARACTERS = 60
+JOINS = (".", "_", ":", " ", "-", "/")
+PERSON = r"(?:ann|annotator|rater|coder|worker|judge|label+er|reviewer|a|r|w)[ _.-]?(?:\d+|[a-z])"
+TALLY = r"(?:gold|majority|final|truth|true|consensus|adjudicated|agreement|total|suggested)\b"
+
+Columns = dict[str, str | list[str]]
+
+
+def complete(sheet: Sheet, reading: Reading) -> VoteColumns | None:
+    """The recipe's settings, with the columns of the answers filled in if there are any."""
+    columns = reading.columns
+    if columns.label or columns.annotators or columns.tasks:
+        return columns
+    label = find_column(sheet, columns, "label")
+    is_long = label and find_column(sheet, columns, "task")
+    found: dict[str, object] = {}
+    if named := {} if is_long else _named_for_tasks(sheet, reading):
+        found = {"tasks": named}
+    elif label:
+        found = {"label": label}
+    elif reading.tasks:
+        found = _with_labels_of_task(sheet, reading)
+    else:
+        found = by_content(sheet, reading, candidates(sheet, reading))
+    return columns.model_copy(update=found) if found else None
+
+
+def vocabulary(sheet: Sheet, column: str) -> set[str]:
+    """A column's distinct answers, folded."""
+    return set(map(fold, sheet.table[column].unique().to_pylist())) - {"", *NOT_APPLICABLE}
+
+
+def has_ticks(sheet: Sheet, columns: Iterable[str]) -> bool:
+    return all(vocabulary(sheet, column) <= set(TICKS) for column in columns)
+
+
+def candidates(sheet: Sheet, reading: Reading) -> list[str]:
+    """The columns that hold a few short values again and again, and are nothing else."""
+    parts = (part for part in HEADERS if part != "label")
+    taken = {find_column(sheet, reading.columns, part) for part in parts}
+    taken.add(text_column(sheet, reading))
+    usual = {fold(name) for names in COMMENT_HEADERS.values() for name in names} | {"split", ""}
+    columns = (c for c in sheet.columns if c not in taken and fold(c) not in usual)
+    return [column for column in sheet.require(columns) if _is_label_like(sheet, column)]
+
+
+def _is_label_like(sheet: Sheet, column: str) -> bool:
+    distinct = sheet.table[column].unique()
+    if any(holds_spans(cell, column) for cell in distinct[:MAX_LABELS].to_pylist()):
+        return True
+    if not len(distinct) or len(distinct) > len(sheet) * 0.8 > 4:
+        return False
+    if len(distinct) > MAX_LABELS**2:
+        return False
+    labels = {part.strip() for cell in distinct.to_pylist() for part in re.split("[\n;|,]", cell)}
+    return len(labels) <= MAX_LABELS and 0 < max(map(len, labels)) <= MAX_LABEL_CHARACTERS
+
+
+def by_content(sheet: Sheet, reading: Reading, columns: list[str]) -> dict[str, object]:
+    """Columns that use the same labels are annotators, and other columns are tasks."""
+    if not find_column(sheet, reading.columns, "annotator"):
+        if by_task := per_task_and_annotator(columns):
+            return {"tasks": by_task}
+        if people := annotator_columns(sheet, columns):
+            return {"annotators": people}
+    tasks = per_task(sheet, columns)
+    return {"tasks": tasks} if tasks else {}
+
+
+def annotator_columns(sheet: Sheet, columns: list[str]) -> list[str]:
+    numbered = [column for column in columns if re.fullmatch(PERSON, fold(column))]
+    if len(numbered) > 1:
+        return numbered
+    words = {c: vocabulary(sheet, c) for c in columns if not re.match(TALLY, fold(c))}
+    pairs = combinations(words, 2)
+    alike = {column for a, b in pairs if _overlap(words[a], words[b]) for column in (a, b)}
+    return [column for column in columns if column in alike]
+
+
+def _overlap(first: set[str], second: set[str]) -> bool:
+    return 2 * len(first & second) > min(len(first), len(second))
+
+
+def per_task_and_annotator(columns: list[str]) -> Columns:
+    """Headers such as `tone_ann1`, `tone_ann2`, `topic_ann1`, `topic_ann2`."""
+    patterns = defaultdict(list)
+    for column in columns:
+        if match := re.fullmatch(rf"(.+?)([ _.:-])(?:{PERSON})", column, re.IGNORECASE):
+            patterns[match[1]].append(f"{match[1]}{match[2]}{{annotator}}")
+        elif match := re.fullmatch(rf"(?:{PERSON})([ _.:-])(.+)", column, re.IGNORECASE):
+            patterns[match[2]].append(f"{{annotator}}{match[1]}{match[2]}")
+    return {task: found[0] for task, found in patterns.items() if len(found) > 1}
+
+
+def per_task(sheet: Sheet, columns: list[str]) -> Columns:
+    """A task for each column, or for each group of ticks whose headers start alike."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for column in columns:
+        prefix = re.match(r".+?[.:/](?=.)|.+_(?=.)", column)
+        groups[prefix[0] if prefix and has_ticks(sheet, [column]) else column].append(column)
+    tasks: Columns = {}
+    for prefix, group in groups.items():
+        pattern = f"{prefix}{{label}}"
+        if len(group) > 1 and len(matches(sheet, pattern)) == len(group):
+            tasks[prefix[:-1]] = pattern
+        else:
+            tasks |= {column: column for column in group}
+    return tasks
+
+
+def _named_for_tasks(sheet: Sheet, reading: Reading) -> Columns:
+    found = {key: _columns_of(sheet, key, task) for key, task in reading.asked.items()}
+    return {key: columns for key, columns in found.items() if columns}
+
+
+def _columns_of(sheet: Sheet, key: str, task: Task) -> str | list[str] | None:
+    if column := sheet.find(key, *task.called):
+        return column
+    for pattern in (f"{name}{join}{{label}}" for name in (key, *task.called) for join in JOINS):
+        found = matches(sheet, pattern)
+        if found and {fold(parts["label"]) for parts in found.values()} <= spellings(task):
+            return pattern
+    ticks = [column for column in sheet.columns if fold(column) in spellings(task)]
+    return ticks if len(ticks) > 1 and has_ticks(sheet, ticks) else None
+
+
+def _with_labels_of_task(sheet: Sheet, reading: Reading) -> dict[str, object]:
+    """In a recipe with one task, the columns that hold its labels."""
+    if len(reading.asked) != 1:
+        return {}
+    columns = [c for c in candidates(sheet, reading) if _mostly_labels(sheet, c, reading)]
+    if len(columns) == 1:
+        return {"label": columns[0]}
+    people = annotator_columns(sheet, columns)
+    is_wide = people and not find_column(sheet, reading.columns, "annotator")
+    return {"annotators": people} if is_wide else {}
+
+
+def _mostly_labels(sheet: Sheet, column: str, reading: Reading) -> bool:
+    counts = pc.value_counts(sheet.table[column]).to_pylist()
+    filled = [(fold(row["values"]), row["counts"]) for row in counts if row["values"].strip()]
+    return sum(count if cell in reading.labels else -count for cell, count in filled) > 0

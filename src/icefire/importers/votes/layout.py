@@ -1,0 +1,100 @@
+"""Where in a table the votes are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from icefire.errors import IcefireError
+from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
+from icefire.importers.votes.reading import Reading
+from icefire.recipe.votes import VoteColumns
+from icefire.tables import Sheet
+
+_HEADERS = {
+    "item": "item, item id, comment id, text id, tweet id, sentence id, instance id, example id, "
+    "doc id, document id, unit id, id",
+    "annotator": "annotator, annotator id, annotator name, worker, worker id, workerid, rater, "
+    "rater id, coder, coder id, judge, labeler, labeller, reviewer, matsmaður, anotator",
+    "task": "task, task type, task name, subtask, question",
+    "label": "label, labels, answer, vote, annotation, class, rating, response, judgement, "
+    "judgment, spans, category, flokkur, oznaka, etiketa",
+    "start": "start, start offset, begin",
+    "end": "end, end offset",
+    "quote": "quote, span text, covered text",
+    "skipped": "skipped",
+    "flagged": "flagged",
+}
+HEADERS = {part: names.split(", ") for part, names in _HEADERS.items()}
+
+
+class Question(NamedTuple):
+    """Columns that hold one answer in each row. What is None is read from another column."""
+
+    task: str | None
+    annotator: str | None
+    column: str = ""  # with the labels themselves
+    ticks: Mapping[str, str] = {}  # or: the label that each column stands for
+
+
+def expected_headers(reading: Reading) -> list[str]:
+    """The names by which to know the header row under a title."""
+    columns = reading.columns
+    return [
+        *(name for part in ("item", "annotator", "task", "label") for name in HEADERS[part]),
+        *filter(None, (columns.item, columns.annotator, columns.task, columns.label)),
+        *columns.annotators,
+        *(column for column in columns.tasks.values() if isinstance(column, str)),
+        *(name for key, task in reading.asked.items() for name in (key, *task.called)),
+    ]
+
+
+def find_column(sheet: Sheet, columns: VoteColumns, part: str) -> str | None:
+    """The column that the recipe names for this part, or the one with a usual header."""
+    named = getattr(columns, part, None)
+    if named is None:
+        return sheet.find(*HEADERS[part])
+    return sheet.require([named])[0] if named else None
+
+
+def text_column(sheet: Sheet, reading: Reading) -> str | None:
+    named = reading.spec and reading.spec.comments and reading.spec.comments.text
+    return sheet.require([named])[0] if named else sheet.find(*COMMENT_HEADERS["text"])
+
+
+def questions(sheet: Sheet, columns: VoteColumns, unnamed: str | None) -> Iterator[Question]:
+    """`unnamed` is the task of the columns that name none."""
+    for column in sheet.require([columns.label] if columns.label else []):
+        yield Question(unnamed, None, column)
+    for column in sheet.require(columns.annotators):
+        yield Question(unnamed, column, column)
+    for task, given in columns.tasks.items():
+        if isinstance(given, list):
+            yield Question(task, None, ticks=dict(zip(sheet.require(given), given, strict=True)))
+        elif "{label}" in given or "{annotator}" in given:
+            yield from _matching(sheet, task, given)
+        else:
+            yield Question(task, None, sheet.require([given])[0])
+
+
+def matches(sheet: Sheet, pattern: str) -> dict[str, dict[str, str]]:
+    """The headers that fit a pattern, with the parts that stand for a label and an annotator."""
+    expression = re.escape(pattern)
+    for part in ("label", "annotator"):
+        expression = expression.replace(rf"\{{{part}\}}", f"(?P<{part}>.+)", 1)
+    found = ((header, re.fullmatch(expression, header, re.IGNORECASE)) for header in sheet.columns)
+    return {header: match.groupdict() for header, match in found if match}
+
+
+def _matching(sheet: Sheet, task: str, pattern: str) -> Iterator[Question]:
+    ticks: dict[str | None, dict[str, str]] = defaultdict(dict)
+    found = matches(sheet, pattern)
+    if not found:
+        raise IcefireError(f'{sheet.name}: no header fits "{pattern}". Correct it in votes.tasks.')
+    for column in sheet.require(found):
+        parts = found[column]
+        if "label" in parts:
+            ticks[parts.get("annotator")][column] = parts["label"]
+        else:
+            yield Question(task, parts["annotator"], column)
+    yield from (Question(task, annotator, ticks=labels) for annotator, labels in ticks.items())
