@@ -1,7 +1,7 @@
 """What every stage takes and returns: Arrow tables, and a count of all that left them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Self
@@ -57,6 +57,13 @@ def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
         array = pa.array(values, column.type) if isinstance(values, list) else values
         table = table.set_column(index, column, array)
     return table
+
+
+def map_strings(column: pa.ChunkedArray, change: Callable[[str], str]) -> pa.Array:
+    """Call `change` once for each distinct value. Nulls stay null."""
+    encoded = pc.dictionary_encode(column).combine_chunks()
+    distinct = rows_of(pa.table({"value": encoded.dictionary}), "value")
+    return pa.array((change(value) for (value,) in distinct), TEXT).take(encoded.indices)
 
 
 @dataclass(frozen=True)

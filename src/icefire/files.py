@@ -1,5 +1,6 @@
 """Read a user's text file, and write a file so that it appears whole or not at all."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,11 @@ def read_text(path: Path, language_code: str = "en") -> str:
     check_readable(path)
     encodings = ["utf-8", language(language_code).code_page]
     return UnicodeDammit(path.read_bytes(), user_encodings=encodings).unicode_markup or ""
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

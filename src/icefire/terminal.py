@@ -1,6 +1,7 @@
 """Progress and summaries. They go to standard error, which leaves standard output for results."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 from rich import box
@@ -19,6 +20,11 @@ def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterat
     """Show a bar while `items` are used up, if someone is watching."""
     hidden = not console.is_terminal
     yield from track(items, doing, total, console=console, transient=True, disable=hidden)
+
+
+def doing(what: str) -> AbstractContextManager[object]:
+    """Show a spinner during a step that cannot be counted."""
+    return console.status(what) if console.is_terminal else nullcontext()
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:

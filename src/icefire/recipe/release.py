@@ -32,6 +32,12 @@ class Sampling(Settings):
             raise ValueError("give either share or number")
         return self
 
+    def extends(self, earlier: Self) -> bool:
+        """Whether what was drawn under the earlier settings belongs to this sample too."""
+        smaller = 0 < (self.share or 0) < (earlier.share or 0)
+        fewer = 0 < (self.number or 0) < (earlier.number or 0)
+        return self.seed == earlier.seed and not smaller and not fewer
+
 
 class Splits(Settings):
     validation: float = Field(0.1, ge=0, lt=1)

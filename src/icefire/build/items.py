@@ -1,0 +1,97 @@
+"""From raw sources to the items that may be shown to annotators and released."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from icefire.build.job import Job
+from icefire.build.masking import mask
+from icefire.build.sources import read_sources
+from icefire.build.workers import Workers
+from icefire.corpus import Corpus, map_strings
+from icefire.labels import tidy
+from icefire.prepare.clean import drop_empty
+from icefire.prepare.context import with_preceding
+from icefire.prepare.duplicates import Copies
+from icefire.prepare.lock import extend_lock, locked_values
+from icefire.prepare.sampling import draw
+from icefire.privacy import check_settings
+from icefire.recipe.release import Sampling
+from icefire.terminal import doing
+
+IN_PROCESS = Workers()
+
+
+@dataclass(frozen=True)
+class Items:
+    """A corpus whose comments also have `item`, the released id, and `copy`, a key of `copies`."""
+
+    corpus: Corpus
+    copies: Copies
+    names: frozenset[str]  # of all authors and annotators, for the leak check
+
+
+def prepare(job: Job, workers: Workers = IN_PROCESS, context: bool = False) -> Corpus:
+    """Cleaned, anonymised, distinct and sampled comments. Their ids and authors are still raw.
+
+    With `context`, they get their preceding comments even if the recipe does not release those.
+    """
+    return prepare_items(job, workers, context).corpus
+
+
+def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
+    recipe = job.recipe
+    check_settings(recipe.language, recipe.privacy)
+    with doing("Reading"):
+        corpus = tidy(read_sources(job), recipe)
+    people = (corpus.comments["author"], corpus.posts["author"], corpus.answers["annotator"])
+    names = frozenset(name for column in people for name in column.unique().to_pylist() if name)
+    corpus = drop_empty(mask(corpus, job, names, workers))
+    everything = corpus.comments
+
+    with doing("Finding duplicates"):
+        copies, keys = Copies.among(everything["text"])
+        ids = map_strings(everything["id"], job.item_id)
+        comments = everything.append_column("item", ids).append_column("copy", keys)
+        corpus = replace(corpus, comments=comments)
+        if recipe.clean.duplicates == "drop":
+            surplus = copies.surplus(keys, seniority(corpus, job)) & _unofficial(comments)
+            corpus = corpus.drop_comments(surplus, "duplicate or near duplicate of another comment")
+    if recipe.sampling and len(corpus.comments):
+        corpus = _sample(corpus, job, recipe.sampling)
+    if context or "preceding" in recipe.release.columns:
+        corpus = replace(corpus, comments=with_preceding(corpus.comments, everything))
+    return Items(corpus, copies, names)
+
+
+def seniority(corpus: Corpus, job: Job) -> NDArray[np.intp]:
+    """Rows in the order of their claim to stay: official, released, sampled, most answered."""
+    comments = corpus.comments
+    rows = pc.index_in(corpus.answers["item"], comments["id"]).to_numpy()
+    answers = np.bincount(rows, minlength=len(comments))
+    unsampled, unreleased = (
+        locked_values(job.lock(name), comments["item"]).is_null() for name in ("sample", "splits")
+    )
+    return np.lexsort((-answers, unsampled, unreleased, _unofficial(comments)))
+
+
+def _unofficial(comments: pa.Table) -> NDArray[np.bool_]:
+    return np.asarray(comments["split"].is_null())
+
+
+def _sample(corpus: Corpus, job: Job, settings: Sampling) -> Corpus:
+    ids, lock = corpus.comments["item"], job.lock("sample")
+    drawn_under = locked_values(lock, ids)
+    extended = [
+        earlier
+        for earlier in drawn_under.drop_null().unique().to_pylist()
+        if settings.extends(Sampling.model_validate_json(earlier))
+    ]
+    earlier = pc.is_in(drawn_under, pa.array(extended, pa.string()))
+    drawn = draw(corpus.comments, settings, np.asarray(earlier))
+    if lock:
+        extend_lock(lock, ids.filter(drawn), pa.repeat(settings.model_dump_json(), drawn.sum()))
+    return corpus.drop_comments(~drawn, "not drawn in the sample")

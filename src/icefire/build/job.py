@@ -1,0 +1,48 @@
+"""One dataset, and where it is read from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from icefire.errors import IcefireError
+from icefire.recipe import Recipe
+from icefire.workspace import Workspace
+
+
+class UnavailableError(IcefireError):
+    """The dataset cannot be built until its user supplies something."""
+
+
+@dataclass(frozen=True)
+class Job:
+    workspace: Workspace
+    recipe: Recipe
+    data: Path = Path("data")
+    sample: bool = False
+
+    @property
+    def source_folder(self) -> Path:
+        name = self.recipe.name
+        if not self.sample:
+            return self.workspace.root / self.data / name
+        if folder := self.workspace.find(f"builders/samples/{name}"):
+            return folder
+        raise UnavailableError(f"{name} has no sample. Put one in builders/samples/{name}/.")
+
+    @property
+    def private_name(self) -> str:
+        """The folder under `private/`. Made-up rows never mix with real ones."""
+        return f"{self.recipe.name}.sample" if self.sample else self.recipe.name
+
+    def private(self, name: str) -> Path:
+        return self.workspace.private(self.private_name) / name
+
+    def lock(self, name: str) -> Path | None:
+        """A sample is drawn afresh each time."""
+        return None if self.sample else self.private(f"{name}.lock")
+
+    def pseudonym(self, kind: str, value: str) -> str:
+        """Unrelated between datasets, so that two releases cannot be joined on a person."""
+        return self.workspace.key.digest(f"{self.recipe.name}/{kind}", value)
+
+    def item_id(self, raw_id: str) -> str:
+        return raw_id if self.recipe.release.source_ids else self.pseudonym("item", raw_id)

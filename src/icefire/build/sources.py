@@ -1,0 +1,98 @@
+"""Gather a dataset's raw comments and answers, from its files and its store."""
+
+import runpy
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.build.download import address, download, is_pinned
+from icefire.build.job import Job, UnavailableError
+from icefire.corpus import Corpus
+from icefire.errors import IcefireError
+from icefire.files import checksum
+from icefire.recipe.files import SourceFile
+from icefire.release.manifest import SourceFacts, files_in
+from icefire.store import has_store, open_store
+
+
+def source_paths(job: Job) -> list[tuple[SourceFile, Path]]:
+    """The recipe's files. A missing one is downloaded."""
+    found = []
+    for file in job.recipe.files:
+        path = job.source_folder / file.name
+        paths = [path] if path.exists() else sorted(job.source_folder.glob(file.name))
+        if not paths and not file.optional:
+            if job.sample:
+                raise IcefireError(f"{path} is missing from the sample. Add a made-up one.")
+            download(file, path)
+            paths = [path]
+        found += [(file, path) for path in paths]
+    return found
+
+
+def describe_sources(job: Job) -> list[SourceFacts]:
+    """Files that a pattern matched are not named: a file per annotator carries their name."""
+    facts = []
+    for file, path in source_paths(job):
+        for part in [path / name for name in files_in(path)] or [path]:
+            size, sha256 = part.stat().st_size, checksum(part)
+            pinned = is_pinned(file, size, sha256)
+            facts.append(
+                SourceFacts(
+                    name=file.name, bytes=size, sha256=sha256, pinned=pinned, url=address(file)
+                )
+            )
+    return facts
+
+
+def read_sources(job: Job) -> Corpus:
+    parts = _read_files(job)
+    if has_store(job.workspace, job.private_name):
+        with open_store(job.workspace, job.private_name) as store:
+            parts.append(store.corpus())
+    corpus = _one_row_per_id(Corpus.join(parts), job)
+    if not len(corpus.comments):
+        name = job.recipe.name
+        wanted = [f"{file.name} ({file.obtain})".removesuffix(" ()") for file in job.recipe.files]
+        files = f"put {' or '.join(wanted)} in {job.source_folder}, or " if wanted else ""
+        raise UnavailableError(
+            f"{name} has no comments yet: {files}run `icefire import {name} FILE` "
+            f"or `icefire scrape {name}`."
+        )
+    return corpus
+
+
+def _read_files(job: Job) -> list[Corpus]:
+    from icefire.importers import read_file
+
+    paths = source_paths(job)
+    if paths and (builder := job.workspace.find(f"builders/{job.recipe.name}.py")):
+        return [runpy.run_path(str(builder))["read"](job.source_folder, job.recipe)]
+    return [read_file(path, file, job.recipe) for file, path in paths]
+
+
+def _one_row_per_id(corpus: Corpus, job: Job) -> Corpus:
+    """Several files may hold one comment. The row that knows the most about it stays."""
+    comments, repeats = _fullest_rows(corpus.comments)
+    if len(repeats):
+        first = comments["text"].take(pc.index_in(repeats["id"], comments["id"]))
+        if clashes := pc.sum(pc.not_equal(first, repeats["text"])).as_py():
+            raise IcefireError(
+                f"{job.recipe.name}: {clashes:,} comment ids stand for different texts in different "
+                "files. Give each comment an id of its own, or name no id column."
+            )
+    notes = corpus.notes + Counter({"comments that were read more than once": len(repeats)})
+    return replace(corpus, comments=comments, posts=_fullest_rows(corpus.posts)[0], notes=notes)
+
+
+def _fullest_rows(table: pa.Table) -> tuple[pa.Table, pa.Table]:
+    if pc.count_distinct(table["id"]).as_py() == len(table):
+        return table, table[:0]
+    known = [(field.name, "ascending") for field in table.schema if field.type == pa.string()]
+    table = table.sort_by(known)  # nulls come last
+    is_repeat = np.concatenate([[False], pc.equal(table["id"][1:], table["id"][:-1]).to_numpy()])
+    return table.filter(~is_repeat), table.filter(is_repeat)

@@ -1,0 +1,64 @@
+"""Run a function over shards: here, in a pool of processes, or on a Dask cluster."""
+
+import multiprocessing
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from icefire.errors import IcefireError
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+SHARDS_PER_PROCESS = 4  # with fewer, starting a process costs more than it saves
+DEFAULT_PROCESSES = 4  # each holds a name model, so more must be asked for
+
+
+@dataclass(frozen=True)
+class Workers:
+    processes: int | None = 1  # None: one a core
+    scheduler: str | None = None
+
+    def map(self, work: Callable[[In], Out], shards: Iterable[In], count: int) -> Iterator[Out]:
+        """Results in order. Only a few shards are in memory at a time."""
+        wanted = min(os.cpu_count() or 1, DEFAULT_PROCESSES, count // SHARDS_PER_PROCESS)
+        processes = self.processes or wanted
+        if processes <= 1 and not self.scheduler:
+            yield from map(work, shards)
+            return
+        with _cluster(self.scheduler) if self.scheduler else _pool(processes) as (executor, width):
+            running: deque[Future[Out]] = deque()
+            for shard in shards:
+                running.append(executor.submit(work, shard))
+                if len(running) > 2 * width:
+                    yield running.popleft().result()
+            yield from (future.result() for future in running)
+
+
+@contextmanager
+def _pool(processes: int) -> Iterator[tuple[Executor, int]]:
+    # Forking is unsafe once Arrow has started its threads.
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
+        yield pool, processes
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise IcefireError(
+            'A cluster needs Dask. In the icefire checkout, run: pip install ".[cluster]"'
+        ) from None
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError):
+        raise IcefireError(
+            f"No Dask scheduler answers at {scheduler}. Check the address."
+        ) from None
+    with client:
+        yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

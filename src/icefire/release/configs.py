@@ -1,0 +1,106 @@
+"""The tables that a dataset offers: all items, one per task, and every answer."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.recipe.tasks import Task
+from icefire.release.features import class_field
+
+CONTEXT_COLUMNS = ("post_title", "post_text", "preceding")
+SPANS = pa.list_(pa.struct([("start", pa.int32()), ("end", pa.int32())]))
+TYPED_SPANS = pa.list_(pa.struct([*SPANS.value_type, ("type", pa.string())]))
+
+
+@dataclass(frozen=True)
+class Config:
+    """Texts are joined in only as rows are written, so no config holds a copy of them."""
+
+    name: str
+    items: pa.Table  # the columns that come from the item
+    rows: pa.Array  # each row's place in `items`, ascending
+    own: pa.Table
+
+    @classmethod
+    def of(cls, name: str, items: pa.Table, own: pa.Table) -> Self:
+        """`own` names each row's item in its column `row`."""
+        return cls(name, items, own["row"].combine_chunks(), own.drop_columns("row"))
+
+    @property
+    def schema(self) -> pa.Schema:
+        plain = (
+            field.with_type(field.type.value_type) if pa.types.is_dictionary(field.type) else field
+            for field in self.items.schema
+        )
+        return pa.schema([*plain, *self.own.schema])
+
+    def take(self, indices: pa.Array) -> pa.Table:
+        parts = (self.items.take(self.rows.take(indices)), self.own.take(indices))
+        columns = [column for part in parts for column in part.columns]
+        return pa.table(columns, self.schema.names).cast(self.schema).combine_chunks()
+
+
+def configs(
+    items: pa.Table, answers: pa.Table, decided: Mapping[str, pa.Table], tasks: Mapping[str, Task]
+) -> Iterator[Config]:
+    """`answers` and each table of `decided` are sorted by `row`, their item's place in `items`."""
+    yield Config.of("default", items, _wide(len(items), decided, tasks))
+    brief = items.select([name for name in items.column_names if name not in CONTEXT_COLUMNS])
+    for name, task in tasks.items():
+        if len(rows := labelled(decided[name])):
+            yield Config.of(name, brief, _task_rows(rows, task))
+    if len(answers):
+        yield Config.of("annotations", items.select(["id"]), _annotations(answers, tasks))
+
+
+def labelled(decided: pa.Table) -> pa.Table:
+    return decided.filter(pc.field("status") == "labelled")
+
+
+def _with_label(table: pa.Table, name: str, task: Task, decided: pa.Table) -> pa.Table:
+    if task.kind == "span":
+        return table.append_column(name, decided["spans"].cast(SPANS))
+    classes = decided["labels"].cast(pa.list_(pa.int64()))
+    if task.kind == "single":
+        classes = pc.list_element(classes, 0)
+    return table.append_column(class_field(name, classes.type, task.labels), classes)
+
+
+def _wide(count: int, decided: Mapping[str, pa.Table], tasks: Mapping[str, Task]) -> pa.Table:
+    rows = pa.array(np.arange(count), pa.int32())
+    table, statuses = pa.table({"row": rows}), []
+    for name, task in tasks.items():
+        known = labelled(decided[name]).select(["row", "labels", "spans"])
+        table = _with_label(table, name, task, known.take(pc.index_in(rows, known["row"])))
+        status = decided[name]["status"].take(pc.index_in(rows, decided[name]["row"]))
+        statuses.append(status.fill_null("not_annotated"))
+    if not tasks:
+        return table
+    return table.append_column("status", pc.make_struct(*statuses, field_names=list(tasks)))
+
+
+def _task_rows(decided: pa.Table, task: Task) -> pa.Table:
+    table = decided.select(["row"])
+    table = _with_label(table, "spans" if task.kind == "span" else "label", task, decided)
+    if task.kind != "span":
+        counts = (pc.list_element(decided["votes"], index) for index in range(len(task.labels)))
+        table = table.append_column("votes", pc.make_struct(*counts, field_names=task.labels))
+        table = table.append_column("soft_label", decided["soft"])
+    for name in ("annotators", "decided_by"):
+        table = table.append_column(name, decided[name])
+    return table
+
+
+def _annotations(answers: pa.Table, tasks: Mapping[str, Task]) -> pa.Table:
+    table = answers.select(["row", "task", "annotator", "labels"])
+    if any(task.kind == "span" for task in tasks.values()):
+        spans = answers["spans"].combine_chunks()
+        typed = pa.StructArray.from_arrays(spans.values.flatten(), type=TYPED_SPANS.value_type)
+        table = table.append_column("spans", pa.ListArray.from_arrays(spans.offsets, typed))
+    for name in ("context", "skipped", "flagged", "origin"):
+        table = table.append_column(name, answers[name])
+    return table

@@ -1,0 +1,136 @@
+"""Every fact about a build. The card, the data statement and the Croissant file are views of it."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from icefire.errors import IcefireError
+from icefire.files import checksum, write_text
+from icefire.recipe.release import Release, Splits
+from icefire.records import Split
+
+MANIFEST = "manifest.json"
+
+
+class SplitFacts(BaseModel):
+    rows: int
+    files: list[str]
+
+
+class ConfigFacts(BaseModel):
+    features: list[dict[str, Any]]
+    splits: dict[Split, SplitFacts]
+
+    @property
+    def rows(self) -> int:
+        return sum(split.rows for split in self.splits.values())
+
+
+class SourceFacts(BaseModel):
+    name: str
+    bytes: int
+    sha256: str
+    pinned: bool | None  # whether it is the file that the recipe pins; None if it pins none
+    url: str | None
+
+
+class Step(BaseModel):
+    name: str
+    description: str
+    decided: int
+
+
+class TaskFacts(BaseModel):
+    kind: Literal["single", "multi", "span"]
+    question: str
+    guidelines: str
+    when: dict[str, list[str]]
+    derived_from: str | None
+    labels: dict[str, int]  # items with each label; for a span task, spans drawn of each type
+    statuses: dict[str, int]
+    steps: list[Step]
+    differs_from_majority: int
+    answers: dict[str, int]  # by annotator's pseudonym
+    context_opened: dict[str, int]
+    origins: dict[str, int]
+    agreement: dict[str, Any] | None
+
+    @property
+    def labelled(self) -> int:
+        return self.statuses.get("labelled", 0)
+
+
+class Flow(BaseModel):
+    """From collected to released."""
+
+    released: int
+    dropped: dict[str, int]
+
+    @property
+    def collected(self) -> int:
+        return self.released + sum(self.dropped.values())
+
+
+class TextFacts(BaseModel):
+    words: int
+    median_characters: int
+    threads: int
+    authors: int
+    first_date: str | None
+    last_date: str | None
+    sources: dict[str, int]
+
+
+class Manifest(BaseModel):
+    format: Literal[1] = 1
+    icefire: str
+    name: str
+    title: str
+    version: str
+    language: str
+    licence: str
+    sample: bool
+    sources: list[SourceFacts]
+    legal_basis: str | None
+    release: Release
+    splits: Splits
+    official_splits: bool
+    split_overlap: int  # items whose text, or a near copy, is also in an earlier split
+    cleaning: list[str]
+    privacy: list[str]
+    masked: dict[str, int]
+    comments: Flow
+    answers: Flow
+    notes: dict[str, int]
+    text: TextFacts
+    tasks: dict[str, TaskFacts]
+    configs: dict[str, ConfigFacts]
+    unanswered: list[str] = []  # prompts of the data statement; any of them blocks publishing
+    files: dict[str, str] = {}  # each other file of the release, with its SHA-256
+
+
+def files_in(folder: Path) -> list[str]:
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> Manifest:
+    """Seal a folder: list what is in it."""
+    files = {name: checksum(folder / name) for name in files_in(folder) if name != MANIFEST}
+    sealed = manifest.model_copy(update={"files": files})
+    write_text(folder / MANIFEST, sealed.model_dump_json(indent=1) + "\n")
+    return sealed
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.exists():
+        raise IcefireError(f"{folder} is not a built dataset. Run `icefire build {folder.name}`.")
+    try:
+        return Manifest.model_validate(json.loads(path.read_bytes()))
+    except (ValueError, ValidationError):
+        raise IcefireError(
+            f"{path} is damaged, or from a newer icefire. Upgrade, or delete {folder} and build it."
+        ) from None
