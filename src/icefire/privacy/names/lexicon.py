@@ -1,0 +1,35 @@
+"""What is known about each word of a language, stored under the word's hash."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Fact(IntEnum):
+    """The columns of a lexicon. Each holds a small code; 0 means that nothing is known."""
+
+    COMMON = 0  # 1 for an ordinary word
+    FREQUENCY = 1
+    CASING = 2  # whether dictionaries and the web spell it with a capital, without, or both
+    LISTS = 3  # which lists of names and places hold it
+    CAPITALS = 4  # how often text in any language gives it a capital
+    ENGLISH_CAPITALS = 5  # the same in English comments
+    PERSON = 6  # how much its multilingual word vector resembles a person's name
+    ENGLISH_PERSON = 7  # the same for its English vector
+    LOCAL_PERSON = 8  # the same for its vector in this language
+    CLUSTER = 9  # a group of words with similar meaning, shared between languages
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    keys: NDArray[np.uint32]  # sorted
+    facts: NDArray[np.uint8]  # a row per key
+
+    def look_up(self, keys: NDArray[np.uint32]) -> NDArray[np.uint8]:
+        """A row of facts per key, all zero for an unknown word."""
+        rows = np.searchsorted(self.keys, keys) % len(self.keys)
+        facts: NDArray[np.uint8] = self.facts.take(rows, axis=0)
+        facts[self.keys[rows] != keys] = 0
+        return facts

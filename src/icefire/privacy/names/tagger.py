@@ -1,0 +1,139 @@
+"""Load a language's model and find the names of people in texts."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from icefire.errors import IcefireError
+from icefire.privacy.names.features import describe
+from icefire.privacy.names.lexicon import Fact, Lexicon
+from icefire.privacy.names.network import Floats, Network
+from icefire.privacy.names.tokens import Integers, Kind, Tokens
+
+FORMAT = 1
+MODELS = Path(__file__).parent / "models"
+LANGUAGES = tuple(sorted(path.stem for path in MODELS.glob("*.npz") if path.stem != "network"))
+
+BATCH_CHARACTERS = 60_000  # bounds memory, and keeps the arrays in the processor's cache
+_NEIGHBOUR_SHARE = 0.5  # of the threshold: half a name is a leak, so a name's neighbours need less
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    probability: float
+
+
+class Measured(NamedTuple):
+    """Shares from 0 to 1, on sentences that neither training nor tuning saw."""
+
+    recall: float
+    precision: float
+    method: str
+
+
+class _Piece(NamedTuple):
+    row: int
+    offset: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Tagger:
+    language: str
+    lexicon: Lexicon
+    network: Network
+    threshold: float
+    measured: Measured
+
+    @staticmethod
+    @cache
+    def load(language: str) -> "Tagger":
+        if language not in LANGUAGES:
+            raise IcefireError(
+                f'There is no name model for the language "{language}". '
+                f"Use one of {', '.join(LANGUAGES)}."
+            )
+        arrays = _read_model(language)
+        about = json.loads(arrays["about"].item())
+        keys = np.cumsum(arrays["key_steps"], dtype=np.uint32)
+        lexicon = Lexicon(keys, np.ascontiguousarray(arrays["facts"].T))
+        weights = {name: array.astype(np.float32) for name, array in _read_model("network").items()}
+        measured = Measured(**about["measured"])
+        return Tagger(language, lexicon, Network(**weights), about["threshold"], measured)
+
+    def find(self, texts: Sequence[str]) -> list[list[Name]]:
+        """The names in each text, in order; offsets are code points, end exclusive."""
+        found: list[list[Name]] = [[] for _ in texts]
+        for batch in _batches(_pieces(texts)):
+            tokens = Tokens([piece.text for piece in batch])
+            features = describe(tokens, self.lexicon, self.language)
+            scores = self.network.predict(features, tokens.kind == Kind.EDGE)
+            first, last, best = _join(tokens, scores, self.threshold)
+            columns = (tokens.text[first], *tokens.locate(first, last), best)
+            for index, start, end, score in zip(*(c.tolist() for c in columns), strict=True):
+                row, offset, _ = batch[index]
+                found[row].append(Name(offset + start, offset + end, round(score, 3)))
+        return found
+
+    def is_common(self, word: str) -> bool:
+        """Whether this is an ordinary word of the language, though it may be a name as well."""
+        tokens = Tokens([word])
+        keys = tokens.hash(tokens.start, tokens.end)[tokens.kind <= Kind.UPPER]
+        return len(keys) > 0 and bool(self.lexicon.look_up(keys)[:, Fact.COMMON].all())
+
+
+def _read_model(name: str) -> dict[str, NDArray[Any]]:
+    with np.load(MODELS / f"{name}.npz", allow_pickle=False) as file:
+        arrays = dict(file)
+    if arrays.pop("format") != FORMAT:
+        raise IcefireError(f"{name}.npz belongs to another version of icefire. Reinstall icefire.")
+    return arrays
+
+
+def _pieces(texts: Iterable[str]) -> Iterator[_Piece]:
+    """Cut very long texts, where possible at the end of a line or a sentence."""
+    for row, text in enumerate(texts):
+        start = 0
+        while (limit := start + BATCH_CHARACTERS) < len(text):
+            gaps = (text.rfind(gap, (start + limit) // 2, limit) for gap in ("\n", ". ", ",", " "))
+            end = next((gap + 1 for gap in gaps if gap >= 0), limit)
+            yield _Piece(row, start, text[start:end])
+            start = end
+        yield _Piece(row, start, text[start:])
+
+
+def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
+    batch: list[_Piece] = []
+    size = 0
+    for piece in pieces:
+        if size > BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        batch.append(piece)
+        size += len(piece.text) + 1
+    yield batch
+
+
+def _join(tokens: Tokens, scores: Floats, threshold: float) -> tuple[Integers, Integers, Floats]:
+    """The first token, last token and best score of each run of name words."""
+    word = tokens.kind <= Kind.UPPER
+    member = word & (scores >= threshold * _NEIGHBOUR_SHARE)
+    glued = tokens.start == np.roll(tokens.end, 1)
+    member |= (tokens.kind == Kind.DIGIT) & glued & np.roll(member, 1)  # anna84
+
+    after_initial = np.roll(tokens.end - tokens.start == 1, 1)
+    link = np.isin(tokens.initial, [ord(sign) for sign in "-'_"]) & np.roll(glued, -1)
+    link |= (tokens.initial == ord(".")) & after_initial
+    member |= link & glued & np.roll(member, 1) & np.roll(member, -1)
+
+    first = np.flatnonzero(member & ~np.roll(member, 1))
+    last = np.flatnonzero(member & ~np.roll(member, -1))
+    best = np.maximum.reduceat(scores * (member & word), first)
+    return first[best >= threshold], last[best >= threshold], best[best >= threshold]
