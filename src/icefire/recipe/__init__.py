@@ -39,6 +39,8 @@ class Recipe(Settings):
     tasks: dict[str, Task] = {}
     retired_tasks: list[str] = []
     """Tasks in the source whose answers are left out and counted."""
+    annotator_groups: dict[str, list[str]] = {}
+    """Groups whose agreement is also measured apart, with annotators as the source names them."""
     splits: Splits = Splits()
     release: Release = Release()
 
