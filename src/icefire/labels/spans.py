@@ -59,7 +59,7 @@ class Spans:
 
     def merged(self, touching: bool = True) -> Self:
         """Unite each owner's spans that overlap, and those that touch unless told otherwise."""
-        ordered = self.untyped().distinct()
+        ordered = self.take(self.start < self.end).untyped().distinct()
         reach = np.maximum.accumulate(ordered.line(ordered.end))
         first = np.ones(len(reach), bool)
         first[1:] = ordered.line(ordered.start)[1:] >= reach[:-1] + touching

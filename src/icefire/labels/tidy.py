@@ -144,15 +144,17 @@ def _clip_spans(corpus: Corpus) -> Corpus:
     comment = positions(answers["item"], corpus.comments["id"])[rows]
     length = numbers(pc.utf8_length(corpus.comments["text"]))[comment]
     start, end, kind = spans.flatten()
-    first, last = np.maximum(numbers(start), 0), np.minimum(numbers(end), length)
-    kept = first < last
-    clipped = kept & ((first != numbers(start)) | (last != numbers(end)))
-    spans = pa.StructArray.from_arrays([first, last, kind], fields=spans.type).filter(kept)
-    answers = with_columns(answers, spans=nest(rows[kept], spans, len(answers)))
+    first = numbers(start).clip(0, length)
+    last = numbers(end).clip(first, length)
+    # A span that covers nothing stays, empty: its annotator did not say that nothing applies.
+    empty = first == last
+    clipped = ~empty & ((first != numbers(start)) | (last != numbers(end)))
+    spans = pa.StructArray.from_arrays([first, last, kind], fields=spans.type)
+    answers = with_columns(answers, spans=nest(rows, spans, len(answers)))
     return replace(corpus, answers=answers).note(
         {
             "spans that ran past the text and were clipped": int(clipped.sum()),
-            "spans that covered no text and were left out": int((~kept).sum()),
+            "spans that lay outside the text and cover nothing": int(empty.sum()),
         }
     )
 
