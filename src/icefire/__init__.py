@@ -5,6 +5,7 @@ from typing import Any
 
 # Each name is imported on first use, so that the command line starts quickly.
 _HOMES = {
+    "Anonymiser": "privacy",
     "IcefireError": "errors",
 }
 __all__ = sorted(_HOMES)

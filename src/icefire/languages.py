@@ -1,8 +1,8 @@
 """What icefire knows about each language. The facts are in `languages.toml`."""
 
 import tomllib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +13,18 @@ class Language:
     name: str
     code_page: str = "cp1252"  # what Excel on Windows saves as "CSV"
     phone_regions: Sequence[str] = ()
+    # The rest serves the anonymiser. In a list of words, a final * stands for any ending.
+    declensions: Sequence[str] = ()  # in each, the endings that one name can take
+    greetings: Sequence[str] = ()  # a name may follow
+    sign_offs: Sequence[str] = ()
+    at_words: Sequence[str] = ()  # how "@" and "." are spelt out
+    dot_words: Sequence[str] = ()
+    units: Sequence[str] = ()  # a number before one of these is an amount
+    id_check: str = ""  # the stdnum module that verifies a national id
+    cues: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by kind: words before it
+    # By kind: regular expressions without look-around, where {word} is any word, {Word} one with
+    # a capital and {house} a house number.
+    shapes: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @cache

@@ -1,0 +1,71 @@
+"""Mask the text column of a table, without a recipe."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from icefire.errors import IcefireError
+
+app = typer.Typer()
+
+Words = list[str] | None
+
+
+# `--keep A B` leaves B as an extra argument.
+@app.command(context_settings={"allow_extra_args": True})
+def anonymise(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A CSV, Excel, JSON lines or Parquet file.")],
+    language: Annotated[str, Option(metavar="CODE", help="is, hr, sq, da, en or another code.")],
+    out: Annotated[Path, Option("--out", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
+    text_column: Annotated[str, Option(metavar="COLUMN", help="The column to mask.")] = "text",
+    keep: Annotated[Words, Option(metavar="COLUMN...", help="Copy these, unmasked.")] = None,
+    author_column: Annotated[
+        str | None, Option(metavar="COLUMN", help='Names to mask in the text, if not in "author".')
+    ] = None,
+    thread_column: Annotated[
+        str | None, Option(metavar="COLUMN", help='What groups the rows, if not "thread".')
+    ] = None,
+    public_figure: Annotated[Words, Option(metavar="NAME", help="Leave this name in.")] = None,
+    always: Annotated[Words, Option(metavar="WORD", help="Always mask this.")] = None,
+    never: Annotated[Words, Option(metavar="WORD", help="Never mask this.")] = None,
+    model: Annotated[
+        str, Option(metavar="NAME", help='A Hugging Face name model, or "none".')
+    ] = "shipped",
+) -> None:
+    """Replace names and other personal data in a table's text with placeholders.
+
+    The output has a row number and the masked text. Other columns are left out unless kept.
+
+    \b
+    Example:
+      icefire anonymise comments.csv --language is --keep label date -o masked.csv
+    """
+    from icefire import terminal
+    from icefire.privacy import check_settings
+    from icefire.privacy.sheets import anonymise_sheet
+    from icefire.recipe.privacy import Privacy
+    from icefire.tables import read_table, write_table
+
+    if context.args and not keep:
+        raise IcefireError(f'"{context.args[0]}" is one argument too many. Give one file.')
+    if out.exists() and file.exists() and out.samefile(file):
+        raise IcefireError(f"{out}: this would overwrite the input. Give -o another name.")
+    language, kept = language.lower(), [*(keep or ()), *context.args]
+    privacy = Privacy(model=model, keep=public_figure or [], always=always or [], never=never or [])
+    check_settings(language, privacy)
+
+    sheet = read_table(file, language, expect=[text_column])
+    table, masked, left_out = anonymise_sheet(
+        sheet, language, privacy, text_column, kept, author_column, thread_column
+    )
+    write_table(table, out)
+
+    terminal.console.print(f"Wrote {len(table):,} rows to {out}.")
+    terminal.console.print(terminal.table(["masked", "count"], masked.most_common()))
+    if left_out:
+        terminal.console.print(f"Columns left out: {', '.join(left_out)}. --keep copies them.")
+    if copied := table.column_names[2:]:
+        terminal.console.print(f"Columns copied without masking: {', '.join(copied)}.")

@@ -1,0 +1,153 @@
+"""Gather every kind of evidence about a batch of texts into one list of finds per text."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from icefire import languages
+from icefire.privacy import clues
+from icefire.privacy.clues import Clue, Courtesies, Reason
+from icefire.privacy.finds import PERSON, PLACEHOLDER, Cover, Find, Found, merge
+from icefire.privacy.models import NameModel
+from icefire.privacy.numbers import Numbers
+from icefire.privacy.online import online_patterns
+from icefire.privacy.patterns import find_patterns
+from icefire.privacy.people import (
+    PublicFigures,
+    author_phrases,
+    corpus_phrases,
+    distinctive,
+    is_name_word,
+)
+from icefire.privacy.phrases import Mention, Phrases, words_of
+from icefire.privacy.spelling import WORD, Batch, forms
+from icefire.recipe.privacy import Privacy
+from icefire.records import Span
+
+_ECHO_CERTAINTY = 0.5  # a weaker find is masked where it stands, but not looked for elsewhere
+
+
+class Thread(NamedTuple):
+    texts: Sequence[str]
+    authors: Collection[str] = ()
+
+
+class Finder:
+    def __init__(self, language: str, privacy: Privacy, names: Collection[str] = ()) -> None:
+        facts = languages.language(language)
+        self.language = language
+        self.model = NameModel(language, privacy)
+        self._patterns = [*online_patterns(facts), *Numbers(facts).patterns()]
+        self._courtesies = Courtesies(facts)
+        self._figures = PublicFigures(privacy.keep, language)
+        self._everyone = corpus_phrases(frozenset(names), language)
+        self._always = Phrases(map(words_of, privacy.always), language)
+        self._never = Phrases(map(words_of, privacy.never))
+
+    def find_certain(self, texts: Sequence[str]) -> list[list[Find]]:
+        """What needs no model and no thread: patterns, distinctive names and listed words."""
+        batch = Batch(texts)
+        found = find_patterns(batch, self._patterns)
+        self._add_listed(batch, found)
+        return self._finish(batch, found)
+
+    def find(self, threads: Sequence[Thread]) -> list[list[Find]]:
+        """The finds in each text of each thread, as one list."""
+        batch = Batch([text for thread in threads for text in thread.texts])
+        found = find_patterns(batch, self._patterns)
+        for row, names in enumerate(self.model.find(batch.texts)):
+            if names:
+                found[row] += [Find(start, end, PERSON, score) for start, end, score in names]
+        clues.follow(list(self._courtesies.clues(batch)), batch, self.model, found)
+        self._sift_names(batch, found)
+
+        ends = accumulate(len(thread.texts) for thread in threads)
+        mentions: list[Clue] = []
+        for thread, end in zip(threads, ends, strict=True):
+            rows = range(end - len(thread.texts), end)
+            mentions += self._echoes(rows, batch, found)
+            if thread.authors:
+                mentions += self._authors(thread.authors, rows, batch, found)
+        clues.follow(self._outside_figures(mentions, batch), batch, self.model, found)
+        self._add_listed(batch, found)
+        return self._finish(batch, found)
+
+    def _sift_names(self, batch: Batch, found: Found) -> None:
+        """Leave only the guessed names that are worth looking for elsewhere in the thread."""
+        for row, finds in found.items():
+            plain = batch.plain[row]
+            merged = self._without_spared(merge(finds, plain), plain)
+            names = self._figures.spare([find for find in merged if find.kind == PERSON], plain)
+            found[row] = [find for find in merged if find.kind != PERSON] + names
+
+    def _echoes(self, rows: range, batch: Batch, found: Found) -> Iterator[Clue]:
+        heard: set[str] = set()
+        for row in rows:
+            for start, end, kind, certainty in found.get(row, ()):
+                if kind == PERSON and certainty >= _ECHO_CERTAINTY:
+                    for word in filter(is_name_word, WORD.findall(batch.texts[row], start, end)):
+                        heard |= forms(word, self.language)
+        for row in rows if heard else ():
+            for word in WORD.finditer(batch.plain[row].lower()):
+                if word[0] in heard and is_name_word(word[0]):
+                    yield Clue(row, *word.span(), Reason.ECHO)
+
+    def _authors(
+        self, authors: Collection[str], rows: range, batch: Batch, found: Found
+    ) -> Iterator[Clue]:
+        """Add the authors' full names to `found`, and give the single words as clues."""
+        names = (name for name in map(words_of, authors) if name not in self._figures)
+        phrases = author_phrases(names, self.language)
+        for row in rows:
+            for start, end, words in phrases.find(batch.plain[row]):
+                if len(words) > 1:
+                    found[row].append(Find(start, end, PERSON))
+                else:
+                    yield Clue(row, start, end, Reason.AUTHOR)
+
+    def _outside_figures(self, mentions: list[Clue], batch: Batch) -> list[Clue]:
+        rows = {clue.row for clue in mentions}
+        kept = {row: self._figures.named_in_full(batch.plain[row]) for row in rows}
+        return [clue for clue in mentions if not kept[clue.row].holds(clue.start, clue.end)]
+
+    def _add_listed(self, batch: Batch, found: Found) -> None:
+        if not (self._always or self._everyone):
+            return
+        mentions: dict[int, list[Mention]] = {}
+        for row, plain in enumerate(batch.plain):
+            for start, end, _ in self._always.find(plain):
+                found[row].append(Find(start, end, "redacted"))
+            if named := self._everyone.find(plain):
+                mentions[row] = [name for name in named if name.words not in self._figures]
+        common = self.model.common(
+            word
+            for row, named in mentions.items()
+            for start, end, words in named
+            for word in (*words, *WORD.findall(batch.texts[row], start, end))
+        )
+        for row, named in mentions.items():
+            names = distinctive(named, batch.texts[row], common)
+            found[row] += self._figures.spare_lone(list(names), batch.plain[row])
+
+    def _without_spared(self, finds: list[Find], plain: str) -> list[Find]:
+        """Leave placeholders and `never` words alone. An identifier is spared whole, or not."""
+        if self._never and (listed := self._never.find(plain)):
+            never = Cover(Span(start, end) for start, end, _ in listed)
+            names = never.cut_from([find for find in finds if find.kind == PERSON], plain)
+            others = (find for find in finds if find.kind != PERSON)
+            finds = names + [
+                find
+                for find in others
+                if not all(never.holds(*word.span()) for word in WORD.finditer(plain, *find[:2]))
+            ]
+        if "[" in plain:
+            placeholders = Cover(Span(*match.span()) for match in PLACEHOLDER.finditer(plain))
+            finds = placeholders.cut_from(finds, plain)
+        return finds
+
+    def _finish(self, batch: Batch, found: Found) -> list[list[Find]]:
+        finished: list[list[Find]] = [[] for _ in batch.plain]
+        for row, finds in found.items():
+            plain = batch.plain[row]
+            finished[row] = batch.to_raw(row, merge(self._without_spared(finds, plain), plain))
+        return finished

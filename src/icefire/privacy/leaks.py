@@ -1,0 +1,181 @@
+"""The last look at a built folder, before it becomes the release."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from lxml import etree
+
+from icefire.corpus import BATCH_ROWS
+from icefire.errors import raise_together
+from icefire.privacy.finder import Finder
+from icefire.privacy.finds import KINDS, PERSON, Find
+from icefire.privacy.models import NameModel
+from icefire.privacy.phrases import words_of
+from icefire.recipe.privacy import NO_MODEL, Privacy
+
+_ID_COLUMN = re.compile(r"(?:.*[_.])?(?:ids?|item|annotators?|author|thread|parent|post)")
+_DIGEST = re.compile(r"(?:[a-z]+[_-]?)?[0-9a-f]+(?:[_:.-]\d+)?")
+_FIGURE = re.compile(r"[\d.,]+")
+_ADVICE = "Nothing was released. If it is harmless, list it under privacy.never in the recipe."
+
+_Passage = tuple[str, str]  # a place in a file, and the text there
+
+
+@dataclass(frozen=True)
+class Known:
+    """What the build knows about the corpus, and the folder must not show."""
+
+    names: Collection[str] = ()  # of authors and annotators
+    raw_ids: Collection[str] = ()  # must not stand in an id column
+    address_columns: Collection[str] = ()  # declared by the recipe, so their links are no leaks
+    prose: Collection[str] = ()  # the curator's own words
+    spared: Collection[str] = ()  # words that a correction left unmasked
+
+
+def check_leaks(folder: Path, known: Known, language: str, privacy: Privacy) -> None:
+    """Fail, saying where but not what, if any file holds something that should be gone."""
+    scan = _Scan(known, language, privacy)
+    faults = [
+        f"{path.relative_to(folder).as_posix()}, {fault}."
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        for fault in (scan.table(path) if path.suffix == ".parquet" else scan.document(path))
+    ]
+    if faults:
+        raise_together([f"The leak check failed. {_ADVICE}", *faults])
+
+
+class _Scan:
+    def __init__(self, known: Known, language: str, privacy: Privacy) -> None:
+        settings = {"model": NO_MODEL, "never": [*privacy.never, *known.spared]}
+        self._known = known
+        self._raw_ids = frozenset(known.raw_ids)
+        self._finder = Finder(language, privacy.model_copy(update=settings), known.names)
+        self._english = NameModel("en", Privacy(model=NO_MODEL))
+        self._prose = frozenset(known.prose)
+        self._prose_words = f" {' '.join(_plain(text) for text in known.prose)} "
+        self._clean: set[int] = set()  # hashes of the texts that passed, which configs repeat
+
+    def table(self, path: Path) -> Iterator[str]:
+        with pq.ParquetFile(path) as file:
+            yield from self._generated(list(_metadata(file)))
+            done = 0
+            for batch in file.iter_batches(BATCH_ROWS):
+                for name, column in zip(batch.column_names, batch.columns, strict=True):
+                    rows = np.arange(done + 1, done + 1 + len(batch))
+                    for leaf, values, leaf_rows in _leaves(name, column, rows):
+                        for value, leak in self._column(leaf, values):
+                            row = leaf_rows[pc.index(values, value).as_py()]
+                            yield f'column "{leaf}", row {row}: {leak}'
+                done += len(batch)
+
+    def document(self, path: Path) -> Iterator[str]:
+        if path.suffix == ".json":
+            return self._generated(list(_json_strings(json.loads(path.read_bytes()), "")))
+        if path.suffix == ".svg":
+            return self._generated(list(_svg_texts(path)))
+        lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
+        return self._generated([(f"line {number}", line) for number, line in enumerate(lines, 1)])
+
+    def _column(self, name: str, values: pa.Array) -> Iterator[tuple[str, str]]:
+        if {name, name.partition(".")[0]} & set(self._known.address_columns):
+            return
+        texts: list[str] = pc.unique(values).drop_null().to_pylist()
+        if _ID_COLUMN.fullmatch(name):
+            yield from ((text, "a raw id") for text in texts if text in self._raw_ids)
+            texts = [text for text in texts if not _DIGEST.fullmatch(text)]
+        texts = [
+            text for text in texts if hash(text) not in self._clean and text not in self._prose
+        ]
+        for text, finds in zip(texts, self._finder.find_certain(texts), strict=True):
+            if finds:
+                yield text, KINDS[finds[0].kind]
+            else:
+                self._clean.add(hash(text))
+
+    def _generated(self, passages: Sequence[_Passage]) -> Iterator[str]:
+        found = self._finder.find_certain([text for _, text in passages])
+        for (place, text), finds in zip(passages, found, strict=True):
+            for find in finds:
+                if not self._belongs_in_document(find, text):
+                    yield f"{place}, character {find.start + 1}: {KINDS[find.kind]}"
+
+    def _belongs_in_document(self, find: Find, text: str) -> bool:
+        """Cards are in English, cite their sources, and are full of figures."""
+        written = text[find.start : find.end]
+        if find.kind == "link" or f" {_plain(written)} " in self._prose_words:
+            return True
+        if find.kind == "handle":
+            return text[find.end : find.end + 1] == "{"  # BibTeX
+        if find.kind == PERSON:
+            return written.isalnum() and bool(self._english.common([written]))
+        is_guess = find.certainty < 1
+        return is_guess and (find.kind in ("address", "plate") or bool(_FIGURE.fullmatch(written)))
+
+
+def _plain(text: str) -> str:
+    """Text without the signs that quoting, escaping and wrapping change."""
+    return " ".join(word for piece in text.split() for word in words_of(piece))
+
+
+def _leaves(name: str, values: pa.Array, rows: Any) -> Iterator[tuple[str, pa.Array, Any]]:
+    """The text in a column however deeply it is nested, with the row of each value."""
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        yield from _leaves(name, values.dictionary_decode(), rows)
+    elif pa.types.is_struct(kind):
+        for child, field in zip(values.flatten(), kind, strict=True):
+            yield from _leaves(f"{name}.{field.name}", child, rows)
+    elif pa.types.is_map(kind):
+        entries = pa.list_(pa.struct([kind.key_field, kind.item_field]))
+        yield from _leaves(name, values.cast(entries), rows)
+    elif pa.types.is_nested(kind):
+        yield from _leaves(name, values.flatten(), rows[pc.list_parent_indices(values).to_numpy()])
+    elif "string" in str(kind) or (pa.types.is_integer(kind) and _ID_COLUMN.fullmatch(name)):
+        yield name, values.cast(pa.large_string()), rows
+
+
+def _metadata(file: pq.ParquetFile) -> Iterator[_Passage]:
+    schema = file.schema_arrow
+    for number, field in enumerate(schema, 1):
+        yield f"the name of column {number}", field.name
+    stores = (file.metadata.metadata, schema.metadata, *(field.metadata for field in schema))
+    for store in filter(None, stores):
+        for key, value in store.items():
+            if key != b"ARROW:schema":  # the schema again, encoded
+                text = value.decode(errors="replace")
+                try:
+                    yield from _json_strings(json.loads(text), "metadata")
+                except ValueError:
+                    yield "metadata", text
+                yield "metadata", key.decode(errors="replace")
+
+
+def _json_strings(value: Any, place: str) -> Iterator[_Passage]:
+    """A key may be the leak, so the place is given by position alone below the top."""
+    if isinstance(value, str):
+        yield place or "its value", value
+    elif isinstance(value, dict | list):
+        entries = value.items() if isinstance(value, dict) else (("", item) for item in value)
+        for number, (key, item) in enumerate(entries, 1):
+            here = f"{place}.{number}" if place else f"entry {number}"
+            if key != "@context":  # JSON-LD's vocabulary
+                yield here, key.removeprefix("@")
+                yield from _json_strings(item, here)
+
+
+def _svg_texts(path: Path) -> Iterator[_Passage]:
+    """Matplotlib draws a label as paths, and leaves its text in a comment."""
+    parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
+    for node in etree.fromstring(path.read_bytes(), parser).iter():
+        for text in (node.text, node.tail):
+            if text and text.strip() and not str(node.tag).endswith("style"):
+                yield f"line {node.sourceline}", text

@@ -1,0 +1,92 @@
+"""People who are known by name: public figures, a thread's authors, and the corpus's."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+
+from icefire.privacy.finds import PERSON, Cover, Find
+from icefire.privacy.phrases import Mention, Phrases, Words, words_of
+from icefire.privacy.spelling import WORD, spellings
+from icefire.records import Span
+
+SHORTEST_NAME = 3
+_SHORTEST_LONE_NAME = 5  # shorter ones are shared by too many people and things to tell of anyone
+
+
+def short_forms(name: Words) -> set[Words]:
+    """A full name, and the same without its middle names."""
+    return {name, (name[0], name[-1])} if len(name) > 2 else {name}
+
+
+def is_name_word(word: str) -> bool:
+    return len(word) >= SHORTEST_NAME and not word.isdigit()
+
+
+class PublicFigures:
+    """The people whom a recipe keeps."""
+
+    def __init__(self, names: Iterable[str], language: str) -> None:
+        listed = [words_of(name) for name in names]
+        self._plain = {_plain(form) for name in listed for form in short_forms(name)}
+        full = (form for name in listed if len(name) > 1 for form in short_forms(name))
+        self._full = Phrases(full, language)
+        self._short = Phrases((part for name in listed for part in (name[-1:], name[:2])), language)
+
+    def __contains__(self, name: Words) -> bool:
+        return bool(self._plain) and _plain(name) in self._plain
+
+    def named_in_full(self, plain: str) -> Cover:
+        return Cover(Span(start, end) for start, end, _ in self._full.find(plain))
+
+    def spare(self, names: list[Find], plain: str) -> list[Find]:
+        """A surname alone is the figure's. Beside another name, it is a namesake's."""
+        if not self._plain:
+            return names
+        left = self.named_in_full(plain).cut_from(names, plain)
+        return [name for name in left if not self._is_short_form(plain[name.start : name.end])]
+
+    def spare_lone(self, names: list[Find], plain: str) -> list[Find]:
+        """An author elsewhere called "Kurti" does not hide the figure, but "Arben Kurti" goes."""
+        full = [name for name in names if not plain[name.start : name.end].isalnum()]
+        lone = [name for name in names if plain[name.start : name.end].isalnum()]
+        return full + self.spare(lone, plain)
+
+    def _is_short_form(self, name: str) -> bool:
+        cover = Cover(Span(start, end) for start, end, _ in self._short.find(name))
+        return all(cover.holds(*word.span()) for word in WORD.finditer(name))
+
+
+def _plain(name: Words) -> Words:
+    return tuple(min(spellings(word)) for word in name)
+
+
+def author_phrases(authors: Iterable[Words], language: str) -> Phrases:
+    """Within their own thread, people are also called by any one of their names."""
+    phrases: set[Words] = set()
+    for name in authors:
+        if len(name) > 1 and any(map(is_name_word, name)):
+            phrases |= {*short_forms(name), ("".join(name),)}
+        phrases |= {(word,) for word in name if is_name_word(word)}
+    return Phrases(phrases, language)
+
+
+@lru_cache(maxsize=2)
+def corpus_phrases(names: frozenset[str], language: str) -> Phrases:
+    """Names long enough to tell of a person in any thread. A worker keeps them between shards."""
+    full = (
+        name
+        for name in map(words_of, names)
+        if any(map(is_name_word, name)) and len("".join(name)) >= _SHORTEST_LONE_NAME
+    )
+    return Phrases(full, language)
+
+
+def distinctive(mentions: Iterable[Mention], text: str, common: Collection[str]) -> Iterator[Find]:
+    """A name made of ordinary words counts only when several stand together with capitals."""
+    for start, end, words in mentions:
+        written = WORD.findall(text, start, end)
+        is_unusual = any(
+            is_name_word(word) and word not in common and typed not in common
+            for word, typed in zip(words, written, strict=False)
+        )
+        if is_unusual or (len(words) > 1 and all(word.istitle() for word in written)):
+            yield Find(start, end, PERSON)
