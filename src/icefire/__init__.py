@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "Anonymiser": "privacy",
     "IcefireError": "errors",
+    "extract_comments": "collect.extract",
 }
 __all__ = sorted(_HOMES)
 
