@@ -123,5 +123,5 @@ class Corpus:
 def _without(table: pa.Table, mask: Any) -> tuple[pa.Table, int]:
     if not len(table) or not pc.any(mask).as_py():
         return table, 0
-    kept = table.filter(pc.invert(pc.fill_null(mask, False)))
+    kept = table.filter(pc.invert(pc.coalesce(mask, False)))
     return kept, len(table) - len(kept)

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from icefire.errors import IcefireError, raise_together
 from icefire.recipe.base import Settings, read_toml, validate
 from icefire.recipe.files import SourceFile
 from icefire.recipe.privacy import Privacy
-from icefire.recipe.release import Clean, Release, Sampling, Splits
+from icefire.recipe.release import Clean, Licence, Release, Sampling, Splits
 from icefire.recipe.sites import Scraping, Site
 from icefire.recipe.tasks import Task, task_faults
 
@@ -26,7 +26,9 @@ class Recipe(Settings):
     """The dataset's version, `x.y.z`. Raise it when published rows change."""
     language: str = Field(pattern=r"^[a-z]{2,3}$")
     """The ISO 639 code of the comments' language."""
-    licence: str = "unknown"
+    licence: Annotated[
+        Licence, BeforeValidator(lambda name: "-".join(str(name).lower().split()))
+    ] = "unknown"
     """One of the Hub's licence names, such as `cc-by-4.0`."""
     include: list[str] = []
     """Files under `builders/` whose settings come before this recipe's, such as shared tasks."""

@@ -6,6 +6,14 @@ from pydantic import Field, model_validator
 
 from icefire.recipe.base import Settings
 
+# Those of the Hub's licence names that suit data. It refuses a card with a name it does not know.
+Licence = Literal[
+    "cc0-1.0", "cc-by-2.0", "cc-by-2.5", "cc-by-3.0", "cc-by-4.0", "cc-by-sa-3.0", "cc-by-sa-4.0",
+    "cc-by-nc-2.0", "cc-by-nc-3.0", "cc-by-nc-4.0", "cc-by-nd-4.0", "cc-by-nc-nd-3.0",
+    "cc-by-nc-nd-4.0", "cc-by-nc-sa-2.0", "cc-by-nc-sa-3.0", "cc-by-nc-sa-4.0", "odc-by", "odbl",
+    "pddl", "cdla-permissive-2.0", "cdla-sharing-1.0", "apache-2.0", "mit", "gpl-3.0", "openrail",
+    "other", "unknown",
+]  # fmt: skip
 Extra = Literal["source", "thread", "parent", "author", "created", "post", "preceding"]
 
 
@@ -63,5 +71,7 @@ class Release(Settings):
     """Keep the ids of an already published source, instead of keyed hashes."""
     text: bool = True
     """If false, addresses and checksums take the place of the text; see `icefire hydrate`."""
+    repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
+    """Its place on the Hub, `owner/name`, for the card's loading example."""
     gated: bool = False
     """Make people ask for access on the Hub."""

@@ -52,10 +52,10 @@ class TaskFacts(BaseModel):
     statuses: dict[str, int]
     steps: list[Step]
     differs_from_majority: int
-    answers: dict[str, int]  # by annotator's pseudonym
+    answers: dict[str, int]  # by annotator, the busiest being "#1"
     context_opened: dict[str, int]
-    origins: dict[str, int]
-    agreement: dict[str, Any] | None
+    origins: list[str]  # of the votes that counted
+    agreement: dict[str, Any]
 
     @property
     def labelled(self) -> int:
@@ -103,6 +103,7 @@ class Manifest(BaseModel):
     masked: dict[str, int]
     comments: Flow
     answers: Flow
+    annotators: int
     notes: dict[str, int]
     text: TextFacts
     tasks: dict[str, TaskFacts]

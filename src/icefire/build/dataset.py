@@ -1,0 +1,126 @@
+"""The whole path for one dataset."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from filelock import FileLock, Timeout
+
+from icefire.build.facts import gather_facts
+from icefire.build.items import IN_PROCESS, Items, prepare_items
+from icefire.build.job import Job, UnavailableError
+from icefire.build.public import make_public
+from icefire.build.splitting import split
+from icefire.build.workers import Workers
+from icefire.corpus import Corpus
+from icefire.errors import IcefireError
+from icefire.files import write_text
+from icefire.labels import Decisions, decide
+from icefire.prepare.lock import extend_lock
+from icefire.privacy import Known, check_leaks
+from icefire.release.configs import configs
+from icefire.release.documents import readable_documents, write_documents
+from icefire.release.folder import staging
+from icefire.release.manifest import MANIFEST, Manifest, read_manifest
+from icefire.release.parquet import write_config
+from icefire.release.prose import Prose, read_prose, write_prompts
+from icefire.terminal import doing, progress
+
+
+def build(job: Job, out: Path = Path(), workers: Workers = IN_PROCESS) -> Manifest:
+    """Make `out/<name>/`. If anything fails, an earlier build there is left as it was."""
+    name = job.recipe.name
+    folder = job.workspace.root / out / name
+    prose = read_prose(job.workspace.find(f"cards/{name}/prose.toml"))
+    if job.sample and (folder / MANIFEST).exists() and not read_manifest(folder).sample:
+        raise UnavailableError(
+            f"{folder} is a real build, which a sample never replaces. Use --out DIR."
+        )
+    with _alone(job), staging(folder) as draft:
+        items = prepare_items(job, workers)
+        corpus, manifest = _write_data(draft, items, job)
+        manifest = write_documents(draft, manifest, prose)
+        with doing("Checking for leaks"):
+            check_leaks(draft, _known(items, job, prose), job.recipe.language, job.recipe.privacy)
+        if lock := job.lock("splits"):
+            extend_lock(lock, corpus.comments["item"], corpus.comments["split"])
+    if out == Path():
+        _keep_in_repository(job, manifest, prose)
+    return manifest
+
+
+@contextmanager
+def _alone(job: Job) -> Iterator[None]:
+    try:
+        with FileLock(job.workspace.private() / f"{job.recipe.name}.busy", blocking=False):
+            yield
+    except Timeout:
+        raise IcefireError(f"{job.recipe.name} is already being built. Wait for that.") from None
+
+
+def _write_data(folder: Path, items: Items, job: Job) -> tuple[Corpus, Manifest]:
+    with doing("Reconciling and splitting"):
+        corpus, decisions = _reconcile(items.corpus, job)
+        official = corpus.comments["split"].null_count == 0
+        before = len(corpus.comments)
+        corpus, overlap = split(corpus, _tables(decisions), items.copies, job)
+        if len(corpus.comments) < before:
+            corpus, decisions = _reconcile(corpus, job)
+        public = make_public(corpus, _tables(decisions), job)
+    wanted = configs(public.items, public.answers, public.decided, job.recipe.tasks)
+    written = {
+        config.name: write_config(folder, config, public.splits)
+        for config in progress(wanted, "Writing", len(decisions) + 2)
+    }
+    with doing("Measuring agreement"):
+        noted = corpus.note(public.notes)
+        return corpus, gather_facts(job, noted, decisions, written, overlap, official)
+
+
+def _reconcile(corpus: Corpus, job: Job) -> tuple[Corpus, dict[str, Decisions]]:
+    decisions = decide(corpus.answers, job.recipe)
+    for task, table in _tables(decisions).items():
+        dropped = table["item"].filter(pc.equal(table["status"], "dropped"))
+        reason = f'annotators disagreed, and a rule of task "{task}" drops such items'
+        corpus = corpus.drop_comments(pc.is_in(corpus.comments["id"], dropped), reason)
+    if not len(corpus.comments):
+        reasons = "; ".join(corpus.dropped_comments)
+        raise IcefireError(f"{job.recipe.name}: no comment is left ({reasons}). Check the recipe.")
+    return corpus, decisions
+
+
+def _tables(decisions: dict[str, Decisions]) -> dict[str, pa.Table]:
+    return {task: decided.table for task, decided in decisions.items()}
+
+
+def _known(items: Items, job: Job, prose: Prose) -> Known:
+    comments = items.corpus.comments
+    private_ids = [] if job.recipe.release.source_ids else ["thread", "id"]
+    own_words = (job.recipe.model_dump(include={"title", "tasks", "scraping"}), prose.model_dump())
+    return Known(
+        names=items.names,
+        raw_ids={raw for column in private_ids for raw in comments[column].drop_null().to_pylist()},
+        prose=list(_strings(own_words)),
+    )
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for member in value.items() if isinstance(value, dict) else value:
+            yield from _strings(member)
+
+
+def _keep_in_repository(job: Job, manifest: Manifest, prose: Prose) -> None:
+    """Put the card beside its prose. A sample's never replaces one made from real data."""
+    if not (job.workspace.root / "builders" / f"{manifest.name}.toml").exists():
+        return
+    folder = job.workspace.root / "cards" / manifest.name
+    if not job.workspace.find(f"cards/{manifest.name}/prose.toml"):
+        write_prompts(folder / "prose.toml")
+    if not (job.sample and (folder / "README.md").exists()):
+        for name, text in readable_documents(manifest, prose).items():
+            write_text(folder / name, text)

@@ -1,0 +1,120 @@
+"""Count what the manifest reports."""
+
+from collections import Counter
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.build.job import Job
+from icefire.build.sources import describe_sources
+from icefire.corpus import Corpus, map_strings
+from icefire.labels import Decisions, measure
+from icefire.labels.agreement import numbering
+from icefire.privacy import describe
+from icefire.recipe import Recipe
+from icefire.release.configs import labelled
+from icefire.release.manifest import ConfigFacts, Flow, Manifest, Step, TaskFacts, TextFacts
+
+
+def gather_facts(
+    job: Job,
+    corpus: Corpus,
+    decisions: dict[str, Decisions],
+    configs: dict[str, ConfigFacts],
+    split_overlap: int,
+    official_splits: bool,
+) -> Manifest:
+    recipe = job.recipe
+    return Manifest(
+        **recipe.model_dump(include={"name", "title", "version", "language", "licence"}),
+        icefire=version("icefire"),
+        sample=job.sample,
+        sources=describe_sources(job),
+        legal_basis=recipe.scraping.legal_basis,
+        release=recipe.release,
+        splits=recipe.splits,
+        official_splits=official_splits,
+        split_overlap=split_overlap,
+        cleaning=_cleaning(recipe, official_splits),
+        privacy=describe(recipe.language, recipe.privacy),
+        masked=_ranked(corpus.masked),
+        comments=Flow(released=len(corpus.comments), dropped=_ranked(corpus.dropped_comments)),
+        answers=Flow(released=len(corpus.answers), dropped=_ranked(corpus.dropped_answers)),
+        annotators=pc.count_distinct(corpus.answers["annotator"]).as_py(),
+        notes=_ranked(corpus.notes),
+        text=_text_facts(corpus.comments, recipe),
+        tasks=_task_facts(corpus, decisions, recipe),
+        configs=configs,
+    )
+
+
+def _ranked(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted((+counts).items(), key=lambda entry: (-entry[1], entry[0])))
+
+
+def _tally(column: Any) -> Counter[Any]:
+    counted = pc.value_counts(column.drop_null()).to_pylist()
+    return Counter({entry["values"]: entry["counts"] for entry in counted})
+
+
+def _cleaning(recipe: Recipe, official_splits: bool) -> list[str]:
+    cut = " and ".join(["Invisible characters", *recipe.clean.remove])
+    steps = [f"{cut} were removed, and accents composed; spelling is as it was typed."]
+    if recipe.clean.duplicates == "drop" and not official_splits:
+        steps.append(
+            "Of several copies of a text (character 5-gram Jaccard similarity of 0.8 or more), one "
+            "stays: the one released before, or else the one with the most answers."
+        )
+    if sampling := recipe.sampling:
+        size = f"{sampling.number:,}" if sampling.number else f"{(sampling.share or 0) * 100:g}%"
+        within = f", in proportion to each {sampling.stratify}" if sampling.stratify else ""
+        steps.append(f"A random sample of {size} was drawn{within}, with seed {sampling.seed}.")
+    return [*steps, "A removed comment's answers are removed with it."]
+
+
+def _text_facts(comments: pa.Table, recipe: Recipe) -> TextFacts:
+    texts = comments["text"]
+    words = (pc.count_substring_regex(chunk, r"\S+") for chunk in texts.chunks)
+    months = pc.min_max(pc.utf8_slice_codeunits(comments["created"], 0, len("YYYY-MM"))).as_py()
+    return TextFacts(
+        words=sum(pc.sum(counts).as_py() or 0 for counts in words),
+        median_characters=round(pc.quantile(pc.utf8_length(texts))[0].as_py()),
+        threads=pc.count_distinct(comments["thread"]).as_py(),
+        authors=pc.count_distinct(comments["author"]).as_py(),
+        first_date=months["min"],
+        last_date=months["max"],
+        # A source can be a person's own blog, so it is named only if the recipe releases it.
+        sources=_ranked(_tally(comments["source"])) if "source" in recipe.release.columns else {},
+    )
+
+
+def _task_facts(
+    corpus: Corpus, decisions: dict[str, Decisions], recipe: Recipe
+) -> dict[str, TaskFacts]:
+    alias = numbering(corpus.answers["annotator"])
+    agreements = measure(corpus, recipe, alias)
+    facts = {}
+    for name, task in recipe.tasks.items():
+        decided = decisions[name]
+        table = decided.table.filter(pc.is_in(decided.table["item"], corpus.comments["id"]))
+        answers = corpus.answers.filter(pc.field("task") == name)
+        if task.kind == "span":
+            counts = _tally(pc.struct_field(pc.list_flatten(answers["spans"]), "kind"))
+        else:
+            classes = pc.list_flatten(labelled(table)["labels"])
+            counts = _tally(pa.array(task.labels).take(classes))
+        facts[name] = TaskFacts(
+            **task.model_dump(include={"kind", "question", "guidelines", "when", "derived_from"}),
+            labels={label: counts[label] for label in task.labels},
+            statuses=_ranked(_tally(table["status"])),
+            steps=[Step(name=rule, description=told, decided=n) for rule, told, n in decided.steps],
+            differs_from_majority=decided.differs_from_majority,
+            answers=_ranked(_tally(map_strings(answers["annotator"], alias))),
+            context_opened=_ranked(_tally(pc.list_flatten(answers["context"]))),
+            origins=[origin for origin in task.origins if _tally(answers["origin"])[origin]],
+            agreement=asdict(agreements[name]),
+        )
+    return facts
