@@ -17,8 +17,8 @@ class Site(Settings):
     """The source that its comments are counted under. By default, the profile or the host."""
     delay: float = Field(1, gt=0, le=300)
     """Seconds between requests. Less than one holds only for a server on your own network."""
-    api: bool | str = True
-    """`false` reads pages even where the site has an API. For YouTube, another API address."""
+    api: bool = True
+    """`false` reads the pages of a WordPress, Blogger or Discourse site instead of its API."""
 
     @field_validator("start", mode="before")
     @classmethod

@@ -1,0 +1,133 @@
+"""One site's crawl as the store holds it: the pages that wait, and the pages that are kept.
+
+A round visits each page at most once. A run finishes the round that it finds, or begins the next.
+"""
+
+import json
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from icefire.collect.page import Page
+from icefire.collect.source import Dropped, Expected, Finding, Request, Source
+from icefire.records import Comment, Post
+from icefire.store import Store
+
+# Threads come first, so that a short run already has comments; what failed before comes last.
+THREAD, LIST, RETRY = range(3)
+
+ENQUEUE = """
+INSERT INTO pages (site, url, request, stamp, round, turn) VALUES (?, ?, ?, ?, ?, ?)
+ON CONFLICT DO UPDATE SET
+    request = excluded.request, stamp = excluded.stamp, round = excluded.round, turn = excluded.turn
+WHERE round < excluded.round AND (stamp = excluded.stamp) IS NOT TRUE
+"""
+
+
+class Frontier:
+    def __init__(self, store: Store, source: Source) -> None:
+        self.store = store
+        self.source = source
+        self.site = f"{source.kind}:{source.name}"
+        self.round: int = self.rows("SELECT max(round) FROM pages WHERE site = ?")[0][0] or 0
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        """Run a statement whose first parameter is the site."""
+        return self.store.db.execute(query, (self.site, *values)).fetchall()
+
+    def begin(self, refresh: bool) -> None:
+        with self.store.transaction():
+            if refresh:
+                self.rows("UPDATE pages SET stamp = NULL WHERE site = ?")
+            if refresh or not self.waiting():
+                self.round += 1
+                self.rows(
+                    "UPDATE pages SET round = ?2, turn = ?3, stamp = NULL WHERE site = ?1 "
+                    "AND refusal IS NOT NULL AND NOT replaced",
+                    self.round,
+                    RETRY,
+                )
+            self._enqueue(map(self.source.enter, self.source.starts))
+
+    def waiting(self) -> int:
+        return int(self.rows("SELECT count(turn) FROM pages WHERE site = ? AND turn >= 0")[0][0])
+
+    def next(self) -> Request | None:
+        query = "SELECT request FROM pages WHERE site = ? AND turn >= 0 ORDER BY turn, id LIMIT 1"
+        return next((_request(json.loads(row[0])) for row in self.rows(query)), None)
+
+    def kept(self, request: Request) -> Page | None:
+        query = "SELECT final_url, headers, body FROM pages WHERE site = ? AND url = ?"
+        url, headers, body = self.rows(query, request.url)[0]
+        if body is None:
+            return None
+        return Page(url, zlib.decompress(body), json.loads(headers), language=self.source.language)
+
+    def all_kept(self) -> Iterator[tuple[Request, Page]]:
+        for (stored,) in self.rows("SELECT request FROM pages WHERE site = ? ORDER BY id"):
+            request = _request(json.loads(stored))
+            if page := self.kept(request):
+                yield request, page
+
+    def keep(self, request: Request, page: Page) -> None:
+        """The only place where a page's body is stored."""
+        headers = {name: value for name, value in page.headers.items() if name != "set-cookie"}
+        self.rows(
+            "UPDATE pages SET fetched = ?3, final_url = ?4, headers = ?5, body = ?6 "
+            "WHERE site = ?1 AND url = ?2",
+            request.url,
+            datetime.now(UTC).isoformat(timespec="seconds"),
+            page.url,
+            json.dumps(headers),
+            zlib.compress(page.body),
+        )
+
+    def record(self, request: Request, findings: Sequence[Finding]) -> int:
+        """Store what a page holds and queue what it leads to. Count the new comments."""
+        page = self._close(request)
+        self.store.db.execute("DELETE FROM page_contents WHERE page = ?", (page,))
+        for found in findings:
+            if isinstance(found, Expected):
+                self.rows("REPLACE INTO expected VALUES (?, ?, ?)", found.thread, found.number)
+            elif not isinstance(found, Request):
+                row = (page, *_content(found))
+                self.store.db.execute("REPLACE INTO page_contents VALUES (?, ?, ?, ?)", row)
+        self._enqueue(found for found in findings if isinstance(found, Request))
+        return self.store.add(f for f in findings if isinstance(f, Comment | Post))["comments"]
+
+    def refuse(self, request: Request, reason: str, instead: Request | None) -> None:
+        self._close(request, reason, replaced=instead is not None)
+        self._enqueue([instead] if instead else [])
+
+    def forget_records(self) -> None:
+        """Remove what the kept pages gave, so that they can give it anew. Annotated texts stay."""
+        given = (
+            "SELECT page_contents.id FROM page_contents JOIN pages ON pages.id = page "
+            "WHERE site = ? AND body IS NOT NULL AND kind = ?"
+        )
+        annotated = "SELECT item FROM answers"
+        self.rows(f"DELETE FROM comments WHERE id IN ({given} EXCEPT {annotated})", "comment")
+        self.rows(f"DELETE FROM posts WHERE id IN ({given})", "post")
+
+    def _close(self, request: Request, refusal: str | None = None, replaced: bool = False) -> int:
+        query = (
+            "UPDATE pages SET turn = NULL, refusal = ?3, replaced = ?4 "
+            "WHERE site = ?1 AND url = ?2 RETURNING id"
+        )
+        return int(self.rows(query, request.url, refusal, replaced)[0][0])
+
+    def _enqueue(self, requests: Iterable[Request]) -> None:
+        for request in requests:
+            turn = THREAD if request.thread else LIST
+            self.rows(ENQUEUE, request.url, json.dumps(request), request.stamp, self.round, turn)
+
+
+def _request(fields: list[Any]) -> Request:
+    return Request._make([*fields[:-1], fields[-1] and _request(fields[-1])])
+
+
+def _content(found: Comment | Post | Dropped) -> tuple[str, str, str | None]:
+    if isinstance(found, Post):
+        return "post", found.id, found.id
+    return found.reason if isinstance(found, Dropped) else "comment", found.id, found.thread

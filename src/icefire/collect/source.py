@@ -1,0 +1,74 @@
+"""What a source is: functions that read a page and say what is on it and what to ask for next.
+
+A source is never given the client, so it cannot send a request, polite or not.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from icefire.collect.addresses import Scope
+from icefire.collect.page import Page
+from icefire.collect.refusals import Halted, Refused
+from icefire.records import Comment, Post
+
+
+class Request(NamedTuple):
+    step: str  # the name of the step that reads the answer
+    url: str
+    thread: str | None = None  # set if the page belongs to one thread
+    stamp: str | None = None  # The page is not asked for again while this stays the same.
+    context: str = ""  # whatever else the step needs to know
+    fallback: "Request | None" = None  # what to ask for if this is refused
+
+
+class Expected(NamedTuple):
+    """How many comments the site says that there are."""
+
+    number: int
+    thread: str  # or, for a whole blog, what its threads begin with and "*"
+
+
+class Dropped(NamedTuple):
+    """A comment that the site counts, but that is not collected."""
+
+    id: str
+    thread: str
+    reason: str
+
+
+Finding = Request | Comment | Post | Expected | Dropped
+Step = Callable[[Request, Page], Iterable[Finding]]
+
+
+def by_status(page: Page) -> Refused:
+    return Refused(f"HTTP {page.status}")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    kind: str
+    language: str
+    delay: float
+    scope: Scope
+    starts: tuple[str, ...]
+    enter: Callable[[str], Request]  # the first request for an address that a person would give
+    steps: Mapping[str, Step]
+    explain: Callable[[Page], Refused | Halted] = by_status  # an answer that is an error
+    secret_headers: Callable[[], Mapping[str, Mapping[str, str]]] = dict  # by origin
+    notice: str = ""
+
+    def read(self, request: Request, page: Page) -> list[Finding]:
+        try:
+            return [self._finish(found) for found in self.steps[request.step](request, page)]
+        except (LookupError, TypeError, ValueError, AttributeError):
+            # An API's answer is taken apart without checks; any surprise in it ends up here.
+            raise Refused("not in the expected format") from None
+
+    def _finish(self, found: Finding) -> Finding:
+        if not isinstance(found, Comment):
+            return found
+        if not found.text.strip():
+            return Dropped(found.id, str(found.thread), "without text")
+        return found._replace(source=self.name)

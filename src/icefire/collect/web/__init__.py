@@ -1,0 +1,1 @@
+"""The one polite client. Nothing else in `collect` opens a connection."""
