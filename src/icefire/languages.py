@@ -13,6 +13,10 @@ class Language:
     name: str
     code_page: str = "cp1252"  # what Excel on Windows saves as "CSV"
     phone_regions: Sequence[str] = ()
+    lemma_dictionary: str = ""  # simplemma's name for the language, where that is not its code
+    abbreviations: Sequence[str] = ()  # never end a sentence; in lower case, without the last stop
+    final_abbreviations: Sequence[str] = ()  # end one if a capital follows
+    after_ordinals: Sequence[str] = ()  # follow "5." within a sentence, even with a capital
     # The rest serves the anonymiser. In a list of words, a final * stands for any ending.
     declensions: Sequence[str] = ()  # in each, the endings that one name can take
     greetings: Sequence[str] = ()  # a name may follow

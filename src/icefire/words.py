@@ -1,0 +1,76 @@
+"""Cut a text into tokens, and find a word's dictionary form."""
+
+import unicodedata
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import regex
+import simplemma
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from icefire.languages import language
+
+if TYPE_CHECKING:
+    from islenska import Bin
+
+SOFT_HYPHEN = "\xad"
+# A placeholder, a number such as 1.250,50, a word, or any other visible character.
+TOKEN = regex.compile(rf"\[[A-Z_]+_\d+\]|\d+(?:[.,:]\d+)+|\w[\w{SOFT_HYPHEN}]*|\S[\pM\u200d]*")
+LONGEST_WORD = 64  # anything longer is not looked up
+# BÍN's pronouns, prepositions, conjunctions and articles: far commoner than their homographs.
+FUNCTION_WORDS = {"pfn", "abfn", "fn", "fs", "st", "nhm", "gr"}
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    lemma: str | None = None  # as a tagged corpus gives it
+
+
+def tokenise(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    return [Token(*found.span()) for found in TOKEN.finditer(text, start, end)]
+
+
+@lru_cache(2**18)
+def plain(word: str) -> str:
+    """A word without its letter case, and whichever way its accents were typed."""
+    return unicodedata.normalize("NFC", word.replace(SOFT_HYPHEN, "").replace("’", "'")).lower()
+
+
+def has_lemmatiser(code: str) -> bool:
+    return _dictionary(code) in SUPPORTED_LANGUAGES
+
+
+@lru_cache(2**18)
+def lemma(word: str, code: str) -> str:
+    """The likeliest dictionary form of a plain word, without regard to its neighbours."""
+    if not word.isalpha() or len(word) > LONGEST_WORD:
+        return word
+    usual = plain(simplemma.lemmatize(word, _dictionary(code)))
+    return _icelandic_lemma(word, usual) if code == "is" else usual
+
+
+def is_inflected(word: str, code: str) -> bool:
+    """Whether a plain word is only ever a form of another."""
+    return lemma(word, code) != word and not (code == "is" and _bin().lookup_lemmas(word)[1])
+
+
+def _icelandic_lemma(word: str, usual: str) -> str:
+    """BÍN knows every reading of a form, and simplemma often knows the usual one."""
+    ranked = (
+        (reading.ofl not in FUNCTION_WORDS, reading.birting != "K", plain(reading.ord))
+        for reading in _bin().lookup_ksnid(word)[1]  # "K" marks the core vocabulary
+    )
+    best = min(ranked, key=lambda r: (r[:2], r[2] != usual, len(r[2]), r[2]), default=None)
+    return best[2] if best else word
+
+
+def _dictionary(code: str) -> str:
+    return language(code).lemma_dictionary or code
+
+
+@cache
+def _bin() -> "Bin":
+    from islenska import Bin
+
+    return Bin(add_compound_hyphens=False)
