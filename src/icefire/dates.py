@@ -6,6 +6,7 @@ say where in a signature the date is, and takes longer on one date than we may s
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from importlib import import_module
@@ -14,6 +15,7 @@ from typing import Literal, NamedTuple
 Order = Literal["day-first", "month-first"]
 
 MONTHS = "january february march april may june july august september october november december"
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(:\d\d(?:\.\d+)?)? ?(?:Z|[+-]\d\d:?(?:\d\d)?)?)?")
 TIMESTAMP = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 
@@ -94,17 +96,23 @@ def orders_shown(texts: Iterable[str]) -> set[Order]:
 
 @cache
 def month_names(language: str) -> dict[str, int]:
-    """Each way to write a month in this language, or in English, which many sites fall back on."""
-    try:
-        words = import_module(f"dateparser.data.date_translation_data.{language}").info
-    except ImportError:
-        return month_names("en")
-    names = {
-        name.casefold(): number
-        for number, month in enumerate(MONTHS.split(), 1)
-        for name in words[month]
-    }
-    return names if language == "en" else month_names("en") | names
+    return _names(MONTHS, language)
+
+
+@cache
+def weekday_names(language: str) -> set[str]:
+    return set(_names(WEEKDAYS, language))
+
+
+def _names(english: str, language: str) -> dict[str, int]:
+    """Each way to write these in a language, and in English, which many sites fall back on."""
+    names = {}
+    for code in ("en", language):
+        with suppress(ImportError):
+            words = import_module(f"dateparser.data.date_translation_data.{code}").info
+            for number, key in enumerate(english.split(), 1):
+                names |= dict.fromkeys(map(str.casefold, words[key]), number)
+    return names
 
 
 def _order_shown(numbers: re.Match[str]) -> Order | None:

@@ -8,14 +8,12 @@ from email.message import Message
 from functools import cached_property
 from typing import Any
 
-from bs4.dammit import EncodingDetector, UnicodeDammit
 from lxml import etree
 
 from icefire.collect.addresses import host, normalise, thread_key
 from icefire.collect.extract import document
 from icefire.collect.refusals import Refused
 from icefire.errors import IcefireError
-from icefire.languages import language
 
 
 @dataclass(frozen=True)
@@ -69,12 +67,6 @@ class Page:
         return self.url
 
     def _text(self) -> str:
-        """As a browser reads it, except that valid UTF-8 is UTF-8 whatever the server says."""
         header = Message()
         header["content-type"] = self.headers.get("content-type", "")
-        in_page = EncodingDetector.find_declared_encoding(self.body, is_html=True)
-        declared = header.get_content_charset() or in_page or language(self.language).code_page
-        if declared == "utf-8":
-            return self.body.decode("utf-8-sig", errors="replace")
-        encodings = ["utf-8", "cp1252" if declared == "iso-8859-1" else declared]
-        return UnicodeDammit(self.body, user_encodings=encodings).unicode_markup or ""
+        return document.decode(self.body, self.language, header.get_content_charset())

@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from urllib.parse import urldefrag
 
 from lxml import etree
 
-from icefire.collect.extract import bylines, document
+from icefire.collect.addresses import thread_key
+from icefire.collect.extract import document
 from icefire.collect.extract.blocks import find_blocks
-from icefire.collect.extract.fields import split_blocks
-from icefire.collect.extract.marks import find_marks
+from icefire.collect.extract.bylines import Bylines
+from icefire.collect.extract.marks import Marks, find_marks
 from icefire.collect.extract.replies import find_parents
 from icefire.collect.extract.roles import Element, roles
+from icefire.collect.extract.texts import place_of_text, take_apart, without_template
 from icefire.records import Comment, content_id
 
+NEVER_PROSE = ("script", "style", "template", "svg", "nav", "select", "textarea", "label", "button")
+SAMPLE_BLOCKS = 6  # a template is learnt from this many
 PINGBACK = re.compile(r"(?:Ping|Track)back\b|\[(?:…|\.\.\.)\].*\[(?:…|\.\.\.)\]$", re.DOTALL)
 
 
@@ -22,48 +27,59 @@ def extract_comments(
 ) -> list[Comment]:
     """The comments on a page in their order, without the article, pingbacks or forms.
 
-    Their `thread` is the page's address, and `parent` is the `id` of the comment that one answers.
-    `language` helps to read dates where the page does not state its own.
+    A comment's `parent` is the `id` of the one that it answers. `language` helps to read a page
+    that does not state its own language or encoding.
     """
-    return comments_in(document.parse(html), url, language)
+    text = html if isinstance(html, str) else document.decode(html, language or "en")
+    return comments_in(document.parse(text), url, language)
 
 
 def comments_in(root: Element, url: str, language: str | None) -> list[Comment]:
     """The same for a parsed page, which is taken apart in the process."""
-    page = urldefrag(url).url
-    etree.strip_elements(root, "head", *document.NEVER_PROSE, with_tail=False)
+    etree.strip_elements(root, *NEVER_PROSE, with_tail=False)
     marks = find_marks(root)
     blocks = find_blocks(root, marks)
-    if not blocks:
-        return []
     anchors = _anchors(blocks)
     parents = find_parents(blocks, anchors)
-    for block in blocks:
-        block.getparent().remove(block)
-    by_people = [not _is_automatic(block) for block in blocks]
-    signatures, texts = zip(*split_blocks(blocks, marks), strict=True)
-    names = bylines.names(signatures)
-    dates = bylines.dates(signatures, document.languages(root, page, language))
-    ids = [
-        f"{page}#{anchor or content_id(*content)}"
-        for anchor, *content in zip(anchors, names, dates, texts, strict=True)
-    ]
+    found = list(_read(blocks, marks, document.languages(root, url, language))) if blocks else []
+    thread, page = thread_key(url), urldefrag(url).url
+    names = [anchor or content_id(*content) for anchor, content in zip(anchors, found, strict=True)]
     comments = {
-        id_: Comment(
-            id_,
-            text,
-            page or None,
-            None if parent is None else ids[parent],
-            name,
-            date,
-            id_ if anchor else page or None,
+        name: Comment(
+            id=f"{thread}#{name}",
+            text=text,
+            thread=thread or None,
+            parent=None if parent is None else f"{thread}#{names[parent]}",
+            author=author,
+            created=created,
+            url=(f"{page}#{name}" if name == anchor else page) if page else None,
         )
-        for id_, text, parent, name, date, anchor, by_person in zip(
-            ids, texts, parents, names, dates, anchors, by_people, strict=True
+        for name, anchor, parent, (text, author, created) in zip(
+            names, anchors, parents, found, strict=True
         )
-        if text and by_person and not PINGBACK.match(text)
+        if text
     }
     return list(comments.values())
+
+
+def _read(
+    blocks: list[Element], marks: Marks, languages: list[str]
+) -> Iterator[tuple[str, str | None, str | None]]:
+    """The text, author and date of each block. One that no person wrote has no text."""
+    for block in blocks:
+        block.getparent().remove(block)  # which takes replies out of their parents
+    by_people = [block for block in blocks if not _is_automatic(block)]
+    sample = by_people[:: max(1, len(by_people) // SAMPLE_BLOCKS)][:SAMPLE_BLOCKS]
+    bylines = Bylines(sample, marks, languages)
+    place = place_of_text(sample, bylines)
+    parts = [take_apart(block, place, bylines) for block in blocks]
+    texts = [text for _, text in parts]
+    dates = bylines.dates([byline for byline, _ in parts])
+    kept = set(by_people)
+    for block, (byline, _), text, date in zip(
+        blocks, parts, texts if place.is_pure else without_template(texts), dates, strict=True
+    ):
+        yield text if block in kept and not PINGBACK.match(text) else "", byline.name, date
 
 
 def _anchors(blocks: list[Element]) -> list[str | None]:

@@ -1,212 +1,154 @@
 """Find the blocks of a page that are its comments.
 
-Comments are stamped from one template, so they share a class, an id pattern or a parent, and each
-holds a name or a date in the same markup. Every such set of blocks is a candidate. The best has
-the most blocks with prose of their own: a signature has too little, and a wrapper too few.
+Comments come from one template, so they share a class, an id pattern or a parent, and each holds
+a name or a date in the same markup. Every such set of blocks is a candidate. The best has the
+most blocks with prose of their own: a signature has too little prose, and a wrapper is too rare.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice, takewhile
 from statistics import median_low
+from typing import NamedTuple
 
 from lxml import etree
 
-from icefire.collect.extract.marks import Marks, is_profile
+from icefire.collect.extract.judge import LENGTH, Run, are_comments, named_as, unsigned_comments
+from icefire.collect.extract.marks import Marks, Stamp, stamp
 from icefire.collect.extract.roles import Element, roles, shape, without_digits
 
-Stamp = tuple[str, str, str]  # a mark's kind, its shape and its parent's shape
-Run = list[Element]  # the siblings that make up one comment; usually there is one
-
-BLOCK_TAGS = {"div", "li", "article", "section", "table", "tbody", "tr", "td", "dl", "dt", "dd"}
-CONTEXT_DEPTH = 4  # how many ancestors may say that a block is a comment
-FEED_BLOCKS = 10  # this many numbered and timed messages are a feed, even without authors
-TEASER_LINK_CHARACTERS = 15
-_LENGTH = etree.XPath("string-length(normalize-space())")
+LONG_COMMENT = 2000  # characters; more does not make a block likelier
+LONGEST_RUN = 100  # siblings
+NAMED_WEIGHT = 4  # for blocks that the page itself calls comments
 
 
-@dataclass
-class _Page:
-    marks: Marks
-    stamps: dict[Element, set[Stamp]]  # of the marks in each element
-
-    def __post_init__(self) -> None:
-        self.length = cache(_LENGTH)
+class Candidate(NamedTuple):
+    score: float
+    runs: list[Run]
+    kinds: set[str]  # of the marks that the blocks share
 
 
 def find_blocks(root: Element, marks: Marks) -> list[Element]:
     """An element for each comment, in page order. Replies may lie inside their parents."""
-    page = _Page(marks, _stamps(marks))
-    candidates = [
-        candidate for group in _groups(root, page) if (candidate := _candidate(group, page))
-    ]
-    for _, runs, common in sorted(candidates, key=lambda candidate: -candidate[0]):
-        if not _are_teasers(runs) and _are_comments(runs, common):
-            return [_as_one_element(run) for run in runs]
-    return []
+    page = MarkedPage(root, marks)
+    candidates = filter(None, map(page.candidate, page.groups()))
+    for _, runs, kinds in sorted(candidates, key=lambda candidate: -candidate.score):
+        if are_comments(runs, kinds):
+            blocks = {*map(_as_one_element, runs), *page.unmarked_beside(runs)}
+            return [element for element in root.iter("*") if element in blocks]
+    return unsigned_comments(root)
 
 
-def _stamps(marks: Marks) -> dict[Element, set[Stamp]]:
-    stamps: dict[Element, set[Stamp]] = defaultdict(set)
-    for mark, kind in marks.items():
-        if (parent := mark.getparent()) is None:
-            continue
-        stamp = (kind, shape(mark), shape(parent))
-        for holder in mark.iterancestors():
-            if stamp in stamps[holder]:
-                break
-            stamps[holder].add(stamp)
-    return dict(stamps)
+class MarkedPage:
+    def __init__(self, root: Element, marks: Marks) -> None:
+        self.root = root
+        self.length = cache(LENGTH)
+        # For each element around a mark, the first mark in it with each stamp.
+        self.stamps: dict[Element, dict[Stamp, Element]] = {}
+        for mark in marks:
+            found = stamp(mark, marks)
+            for holder in mark.iterancestors():
+                if self.stamps.setdefault(holder, {}).setdefault(found, mark) is not mark:
+                    break
 
+    def groups(self) -> Iterator[list[Element]]:
+        """The sets of marked elements that may come from one template."""
+        groups: dict[object, list[Element]] = defaultdict(list)
+        for element in filter(self.stamps.__contains__, self.root.iterfind("body//*")):
+            parent, names = element.getparent(), element.get("class")
+            for key in _keys(element.tag, names, element.get("id"), element.get("itemtype")):
+                groups[key].append(element)
+            groups[parent, element.tag].append(element)
+            if names and parent.tag != "body":
+                groups["parent of", names].append(parent)
+        return map(list, dict.fromkeys(tuple(dict.fromkeys(group)) for group in groups.values()))
 
-def _groups(root: Element, page: _Page) -> Iterator[list[Element]]:
-    """The sets of marked elements that may come from one template."""
-    groups: dict[object, list[Element]] = defaultdict(list)
-    for element in root.iterfind("body//*"):
-        if element not in page.stamps:
-            continue
-        parent = element.getparent()
-        keys = _keys(element.tag, element.get("class"), element.get("id"), element.get("itemtype"))
-        for key in (*keys, (parent, element.tag)):
-            groups[key].append(element)
-        if (names := element.get("class")) and parent.tag != "body":
-            groups["parent of", names].append(parent)
-    yield from map(list, dict.fromkeys(tuple(dict.fromkeys(group)) for group in groups.values()))
+    def candidate(self, group: list[Element]) -> Candidate | None:
+        first = group[0]
+        if len(group) == 1 and first.tag != "li" and not roles(first) & {"comment", "post"}:
+            return None
+        stamps = self._own_stamps(group)
+        counts = Counter(found for own in stamps.values() for found in own)
+        common = {found for found, count in counts.items() if 2 * count > len(group)}
+        blocks = [block for block in group if 3 * len(stamps[block] & common) >= len(common)]
+        if not common or not blocks:
+            return None
+        runs = self._runs(blocks, common)
+        lengths = {run[0]: sum(map(self.length, run)) for run in runs}
+        for inner, outer in self._nested(blocks):
+            if outer in lengths:
+                lengths[outer] -= self.length(inner)
+        size = sum(min(max(length, 0), LONG_COMMENT) ** 0.3 for length in lengths.values())
+        kinds = {kind for kind, _, _ in common}
+        weight = len(kinds) * (NAMED_WEIGHT if named_as(blocks, "comment") else 1)
+        return Candidate(size * weight * (len(blocks) / len(group)) ** 0.5, runs, kinds)
+
+    def unmarked_beside(self, runs: list[Run]) -> Iterator[Element]:
+        """Numbered blocks of the same make that happen to show neither a name nor a date."""
+
+        def make(block: Element) -> tuple[str, str]:
+            return shape(block), without_digits(block.get("id", ""))
+
+        first = runs[0][0]
+        if len(runs[0]) == 1 and "#" in make(first)[1]:
+            yield from (other for other in first.getparent() if make(other) == make(first))
+
+    def _nested(self, blocks: list[Element]) -> Iterator[tuple[Element, Element]]:
+        """Each block that is inside another, with the nearest of those."""
+        members = set(blocks)
+        if len({block.getparent() for block in blocks}) > 1:
+            for block in blocks:
+                for outer in islice(filter(members.__contains__, block.iterancestors()), 1):
+                    yield block, outer
+
+    def _own_stamps(self, group: list[Element]) -> dict[Element, set[Stamp]]:
+        """A block does not own the marks of the blocks inside it."""
+        own = {block: set(self.stamps[block]) for block in group}
+        for inner, outer in self._nested(group):
+            held = self.stamps[inner].items()
+            own[outer] -= {found for found, mark in held if self.stamps[outer][found] is mark}
+        return own
+
+    def _runs(self, blocks: list[Element], common: set[Stamp]) -> list[Run]:
+        """Some templates put a signature and its text side by side, with nothing around them."""
+        parents = {block.getparent() for block in blocks}
+        if blocks[0].tag != "dt" and len(parents) == len(blocks):
+            return [[block] for block in blocks]
+        members = set(blocks)
+
+        def is_filling(other: Element) -> bool:
+            return other not in members and not common <= self.stamps.get(other, {}).keys()
+
+        def beside(block: Element, preceding: bool) -> Run:
+            siblings = islice(block.itersiblings(preceding=preceding), LONGEST_RUN)
+            return list(takewhile(is_filling, siblings))
+
+        after = [beside(block, preceding=False) for block in blocks]
+        between = after[:-1] or after
+        if sum(any(map(self.length, run)) for run in between) < 0.7 * len(between):
+            return [[block] for block in blocks]
+        width = median_low(map(len, between))
+        shapes = {shape(other) for run in between for other in run}
+        after[-1] = list(takewhile(lambda other: shape(other) in shapes, after[-1]))
+        if any(map(self.length, after[-1])):
+            return [[block, *run] for block, run in zip(blocks, after, strict=True)]
+        before = [beside(block, preceding=True)[::-1] for block in blocks]
+        before[0] = before[0][-width:]
+        return [[*run, block] for block, run in zip(blocks, before, strict=True)]
 
 
 @lru_cache(maxsize=20_000)
-def _keys(tag: str, classes: str | None, name: str | None, kind: str | None) -> set[object]:
+def _keys(tag: str, classes: str | None, name: str | None, kind: str | None) -> list[object]:
     names = [*without_digits(classes or "").split(), *filter(None, [kind])]
     names += [f"#{without_digits(name)}"] if name else []
-    return dict.fromkeys([*names, *((tag, name) for name in names)])
-
-
-def _candidate(group: list[Element], page: _Page) -> tuple[float, list[Run], set[Stamp]] | None:
-    if len(group) == 1 and not roles(group[0]) & {"comment", "post"}:
-        if group[0].tag not in ("li", "dt", "article"):
-            return None
-    counts = Counter(stamp for block in group for stamp in page.stamps[block])
-    common = {stamp for stamp, count in counts.items() if 2 * count > len(group)}
-    blocks = [block for block in group if 3 * len(page.stamps[block] & common) >= len(common)]
-    if not common or not blocks:
-        return None
-    runs = _runs(blocks, page)
-    lengths = {run[0]: sum(map(page.length, run)) for run in runs}
-    for block in blocks:
-        if (outer := next(filter(lengths.__contains__, block.iterancestors()), None)) is not None:
-            lengths[outer] -= page.length(block)
-    size = sum(min(max(length, 0), 2000) ** 0.3 for length in lengths.values())
-    kinds = len({kind for kind, _, _ in common})
-    named = 4 if _named_as(blocks, "comment") else 1
-    return size * kinds * named * len(blocks) / len(group), runs, common
-
-
-def _runs(blocks: list[Element], page: _Page) -> list[Run]:
-    """Some templates put a signature and its text side by side, with nothing around the two."""
-    members = set(blocks)
-    stamps = page.stamps[blocks[0]]
-
-    def beside(block: Element, preceding: bool) -> Run:
-        siblings = islice(block.itersiblings(preceding=preceding), 50)
-        return list(
-            takewhile(
-                lambda other: other not in members and not stamps <= page.stamps.get(other, set()),
-                siblings,
-            )
-        )
-
-    alone = [[block] for block in blocks]
-    if blocks[0].tag != "dt" and (
-        len(blocks) < 2 or blocks[0].getparent() is not blocks[1].getparent()
-    ):
-        return alone
-    after = [beside(block, False) for block in blocks]
-    between = after[:-1] or after
-    if sum(any(map(page.length, run)) for run in between) < 0.7 * len(between):
-        return alone
-    width = median_low(map(len, between))
-    texts = {shape(other) for run in between for other in run if page.length(other)}
-    if any(shape(other) in texts for other in after[-1][:width]):
-        after[-1] = list(
-            takewhile(lambda other: shape(other) in texts or not page.length(other), after[-1])
-        )
-        return [[block, *run] for block, run in zip(blocks, after, strict=True)]
-    before = [beside(block, True)[::-1] for block in blocks]
-    before[0] = before[0][-width:]
-    return [[*run, block] for block, run in zip(blocks, before, strict=True)]
-
-
-def _named_as(blocks: list[Element], role: str) -> bool:
-    """Whether a typical block, or something close around it, has this role."""
-    block = blocks[len(blocks) // 2]
-    around = islice(block.iterancestors(), CONTEXT_DEPTH)
-    near = [block, *block[:4], *(element for element in around if _is_section(element))]
-    return any(role in roles(element) for element in near)
-
-
-def _is_section(element: Element) -> bool:
-    """The classes of a whole page or article describe its settings, such as "comments-open"."""
-    return element.tag not in ("html", "body", "main") and element.find(".//h1") is None
-
-
-def _are_teasers(runs: list[Run]) -> bool:
-    """Lists of articles, threads and recent comments look alike, but they point to other pages."""
-    blocks = [run[0] for run in runs]
-    if _named_as(blocks, "elsewhere") and not any(map(_links_to_itself, blocks[:3])):
-        return True
-    return 2 * sum(any(map(_points_away, run)) for run in runs[:10]) > len(runs[:10])
-
-
-def _points_away(block: Element) -> bool:
-    if block.tag == "a" or block.getparent().tag == "a":
-        return True
-    for link in islice(block.iter("a"), 8):
-        if "#" in link.get("href", "#") or is_profile(link) or "nofollow" in link.get("rel", ""):
-            continue
-        near = [link, *link[:2], *islice(link.iterancestors(), 2)]
-        found = frozenset().union(*map(roles, near))
-        if (
-            "title" in found
-            and not found & {"author", "date"}
-            and _LENGTH(link) >= TEASER_LINK_CHARACTERS
-        ):
-            return True
-    return False
-
-
-def _are_comments(runs: list[Run], common: set[Stamp]) -> bool:
-    blocks = [run[0] for run in runs]
-    kinds = {kind for kind, _, _ in common}
-    if len(blocks) == 1:
-        block = blocks[0]
-        named = _named_as(blocks, "comment") and (len(kinds) == 2 or _is_numbered(block))
-        return _is_section(block) and (named or (len(kinds) == 2 and _links_to_itself(block)))
-    if _named_as(blocks, "comment") or len(kinds) == 2:
-        return True
-    numbered = all(map(_is_numbered, blocks))
-    return (
-        _named_as(blocks, "post")
-        if kinds == {"author"}
-        else numbered and len(blocks) >= FEED_BLOCKS
-    )
-
-
-def _is_numbered(block: Element) -> bool:
-    return bool(re.search(r"\d", block.get("id", "")))
-
-
-def _links_to_itself(block: Element) -> bool:
-    targets = {f"#{name}" for name in block.xpath(".//@id | .//a/@name") if name[-1:].isdigit()}
-    return any(href[href.rfind("#") :] in targets for href in block.xpath(".//a/@href"))
+    return [*names, *((tag, name) for name in names)]
 
 
 def _as_one_element(run: Run) -> Element:
     if len(run) == 1:
         return run[0]
-    block = etree.Element("div", {"class": " ".join(sorted(run[0].get("class", "").split()))})
+    block = etree.Element("div")
     run[0].addprevious(block)
     block.extend(run)
     return block

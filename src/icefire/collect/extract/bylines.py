@@ -1,167 +1,162 @@
 """Who wrote a comment, and when."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from lxml import etree
 
-from icefire.collect.extract.marks import DATE_LIKE, LINE_CHARACTERS, Marks, is_profile
+from icefire.collect.extract.marks import DATE_LIKE, LINE_CHARACTERS, Marks, is_profile, line, stamp
 from icefire.collect.extract.roles import Element, roles
-from icefire.dates import find_date, orders_shown, read_date
+from icefire.dates import find_date, month_names, orders_shown, read_date, weekday_names
 
 NAME_CHARACTERS = 70
-DATE_ATTRIBUTES = (
-    "datetime",
-    "data-datetime",
-    "data-timestamp",
-    "data-time",
-    "data-date",
-    "title",
-    "content",
-)
-BEFORE_NAME = re.compile(
-    r"^(?:\W*\d+[.):] |#\d+ )?[\s—–~|-]*(?:(?:\w+ )?(?:by|von|par|af|av|por|door|przez|nga|eftir|od|from):? (?=\S)"
-    r"|(?:aut[h]?[eo]u?r|name|höfundur|piše|napisa\w+(?:/la)?) ?: ?)?",
+NAME_TAGS = ("a", "b", "strong", "cite", "h3", "h4", "h5", "h6")
+DATE_ATTRIBUTES = ("datetime", "data-datetime", "data-timestamp", "data-time", "title", "content")
+OTHER_DATE = re.compile(
+    r"edit|modifi|update|bearbeit|geändert|\blast|zuletzt|derni|join|regist|since|seit|inscri"
+    r"|anmeld|dabei|skráður|pridru",
     re.IGNORECASE,
 )
-AFTER_NAME = re.compile(
-    r"(?:[\s,:;|·•»@(\[—–…-]|\.{3}|\b(?:says|said|wrote|writes|commented|replied|sagte?|meint"
-    r"|schr(?:ie|ei)bt?|dit|a écrit|dice|disse|zegt|segir|skrifar|siger|skriver|kaže|piše|thotë"
-    r"|on|at|am|le|el|den|dana|þann|më)\b|\([^()]*\)(?<!^))+$"
+BEFORE_NAME = re.compile(
+    r"^(?:#?\d+[.):]? )?[\s—–~|-]*"
+    r"(?:(?:[a-z]*(?:ed|en|ment|tar|ap?ire|é|ado) )?"
+    r"(?:by|von|par|af|av|por|door|przez|nga|eftir|od|from):? "
+    r"|(?:auth?[eo]u?r|name|höfundur|piše|napisa[\w/]+) ?: ?)?",
+    re.IGNORECASE,
+)
+AFTER_NAME = (
+    "says said wrote writes commented replied posted sagt sagte meint schrieb schreibt a écrit dit "
+    "dice disse zegt segir skrifar skrifaði siger skriver skrev kaže piše thotë by on at am um le "
+    "à el den dana þann më kl today yesterday heute gestern hier"
 )
 
 
 class Byline(NamedTuple):
-    name: str  # as the page words it, such as "Anna says:"
+    name: str | None
     dates: list[list[str]]  # the spellings of each date that may be the comment's
     elements: list[Element]
 
 
-def find_byline(block: Element, marks: Marks, body: Element | None) -> Byline:
-    found = list(_marks_outside(block, marks, body))
-    dates = [mark for mark, _ in found if marks[mark] == "date"]
-    early = [mark for mark, is_early in found if is_early and marks[mark] == "date"]
-    # A date after the text is only a signature if none stands before it: it may be an edit's.
-    dates = [date for date in early if _spellings(date)] or dates
-    dates = [date for date in dates if _spellings(date)]
-    if body is None:
-        dates = _signing_dates(dates)
-    authors = [mark for mark, _ in found if marks[mark] == "author" and _is_name(_line(mark))]
-    author = max(authors, key=_author_rank, default=None)
-    if author is None:
-        author = _name_beside(dates, block, body)
-    else:
-        author = _innermost_name(author)
-    name = block.get("data-author") or ("" if author is None else _line(author))
-    parts = dates if author is None else [author, *dates]
-    return Byline(name, list(map(_spellings, dates)), parts)
+class Bylines:
+    """Reads the bylines of one page. `sample` is some of its blocks, to learn their habits from."""
 
+    def __init__(self, sample: list[Element], marks: Marks, languages: list[str]) -> None:
+        self.marks = marks
+        held = [[mark for mark in block.iter("*") if marks.get(mark) == "date"] for block in sample]
+        seen = Counter(
+            found
+            for dates in held
+            for found in {stamp(date, marks) for date in dates[::-1] if date not in sample}
+        )
+        self.usual = {found for found, count in seen.items() if 2 * count >= len(sample)}
+        written = [line(date) for dates in held[:2] for date in dates[:3]]
+        readable = (code for code in languages if any(find_date(text, code) for text in written))
+        self.language = next(readable, languages[0])
+        self.fillers = {*AFTER_NAME.split(), ""}
 
-def _marks_outside(
-    block: Element, marks: Marks, body: Element | None
-) -> Iterator[tuple[Element, bool]]:
-    """Each mark that is not in the text or a quotation, and whether it comes before the text."""
-    is_early = True
-    walk = etree.iterwalk(block, events=("start",))
-    next(walk)
-    for _, element in walk:
-        found = roles(element)
-        is_early = is_early and element is not body
-        is_aside = "aside" in found and "comment" not in found and "name" not in found
-        if element is body or is_aside or (element.tag == "blockquote" and "quote" in found):
-            walk.skip_subtree()
-        elif element in marks:
-            yield element, is_early
+    def find(self, block: Element, body: Element | None) -> Byline:
+        """`body` holds the text and nothing else, if such an element is known."""
+        found = list(self._marks_outside(block, body))
+        dates = self._own_dates([mark for mark in found if self.marks[mark] == "date"], body)
+        authors = sorted((mark for mark in found if self.marks[mark] == "author"), key=_rank)
+        named = ((author, self._name_in(author)) for author in authors or self._beside(dates, body))
+        author, name = next((pair for pair in named if pair[1]), (None, None))
+        elements = dates if author is None else [author, *dates]
+        return Byline(block.get("data-author") or name, list(map(_spellings, dates)), elements)
 
+    def dates(self, bylines: list[Byline]) -> list[str | None]:
+        """Of several dates the comment's is the latest: the others say when its author joined."""
+        orders = orders_shown(text for byline in bylines for date in byline.dates for text in date)
+        order = min(orders) if len(orders) == 1 else None
 
-def _signing_dates(dates: list[Element]) -> list[Element]:
-    """Where the text is not known yet, it may mention dates of its own."""
-    marked = [date for date in dates if "date" in roles(date) or date.tag == "a"]
-    return (
-        marked or sorted(dates, key=lambda date: len(_line(date)) - 50 * (":" in _line(date)))[:1]
-    )
+        def read(spellings: list[str]) -> str:
+            readings = (read_date(text, self.language, order) for text in spellings)
+            return next(filter(None, readings), "")
 
+        return [max(map(read, byline.dates), default="") or None for byline in bylines]
 
-def _line(element: Element) -> str:
-    return " ".join("".join(element.itertext()).split())
+    def _marks_outside(self, block: Element, body: Element | None) -> Iterator[Element]:
+        walk = etree.iterwalk(block, events=("start",))
+        next(walk)
+        for _, element in walk:
+            if element is body or (element.tag == "blockquote" and "quote" in roles(element)):
+                walk.skip_subtree()
+            elif element in self.marks:
+                yield element
+
+    def _own_dates(self, dates: list[Element], body: Element | None) -> list[Element]:
+        dates = [date for date in dates if _spellings(date)]
+        dates = [date for date in dates if stamp(date, self.marks) in self.usual] or [
+            date for date in dates if body is not None or "date" in roles(date)
+        ]
+        if len(dates) > 1:
+            dates = [date for date in dates if not _is_other_date(date)] or dates
+        if body is None and len(dates) > 1:
+            # The text may mention dates too, in sentences that are longer than a signature.
+            marked = [date for date in dates if "date" in roles(date)]
+            return marked or [min(dates, key=lambda date: len(DATE_LIKE.sub("", line(date))))]
+        return dates
+
+    def _beside(self, dates: list[Element], body: Element | None) -> Iterator[Element]:
+        """Without a class or a profile link, a name is bold, linked or on the line of the date."""
+        for around in (dates[0], *dates[0].iterancestors()) if dates else ():
+            for element in around.iterdescendants(*NAME_TAGS):
+                is_plain = "controls" not in roles(element) and "#" not in element.get("href", "")
+                if is_plain and body not in element.iterancestors():
+                    yield element
+            if around is dates[0] or around is dates[0].getparent():
+                yield around
+
+    def _name_in(self, author: Element) -> str | None:
+        """In "by <a>Anna</a> from Split", the name is the first thing that is set apart."""
+        words = line(author)
+        if len(words) > 2 * LINE_CHARACTERS or words.startswith("@"):
+            return None
+        for inner in author.iterdescendants(*NAME_TAGS, "span"):
+            name = self._tidy(line(inner))
+            if name and not roles(inner) & {"controls", "aside"}:
+                if not self._tidy(words.partition(name)[0] + " "):
+                    return self._name_in(inner)
+                break
+        return self._tidy(words)
+
+    def _tidy(self, words: str) -> str | None:
+        """The name in a line such as "Posted by Anna on Tuesday, 5 May 2020"."""
+        fillers = self.fillers
+        if loose := DATE_LIKE.search(words):
+            date = find_date(words, self.language)
+            words = words[: min(loose.start(), date.start) if date else loose.start()]
+            fillers = fillers | weekday_names(self.language)
+            fillers |= set() if date else {*month_names(self.language), "#"}
+        words = re.split(r" [|»•·—] | \(", BEFORE_NAME.sub("", f"{words} "))[0]
+        kept = words.split()
+        while kept and re.sub(r"^\d+\w*", "#", kept[-1].strip(".,:;|@-–…[»").lower()) in fillers:
+            kept.pop()
+        name = " ".join(kept).rstrip(",:;")
+        return name if 0 < len(name) <= NAME_CHARACTERS and not name.lstrip("#").isdigit() else None
 
 
 def _spellings(date: Element) -> list[str]:
-    written = [*map(date.get, DATE_ATTRIBUTES), _line(date), date.getparent().get("title")]
+    written = [*map(date.get, DATE_ATTRIBUTES), line(date), date.getparent().get("title")]
     return [text for text in written if text and len(text) <= LINE_CHARACTERS]
 
 
-def _is_name(line: str) -> bool:
-    return 0 < len(line) <= 2 * NAME_CHARACTERS and not line.startswith("@") and not line.isdigit()
+def _is_other_date(date: Element) -> bool:
+    """When the author joined, or when the comment was edited."""
+    parent = date.getparent()
+    labels = (date.getprevious(), parent.getprevious() if parent.tag == "dd" else None)
+    words = [line(date), parent.text or "", *(line(tag) for tag in labels if tag is not None)]
+    is_labelled = any(OTHER_DATE.search(text) for text in words if len(text) <= LINE_CHARACTERS)
+    return (
+        is_labelled or "aside" in roles(date) or roles(parent) & {"aside", "comment"} == {"aside"}
+    )
 
 
-def _author_rank(element: Element) -> tuple[bool, int]:
-    found = roles(element)
-    is_link = element.tag == "a" and is_profile(element)
-    is_plain = len(_line(element)) > 1 and not found & {"controls"}
-    return is_plain, 2 * ("name" in found) + is_link + ("author" in found)
-
-
-def _innermost_name(author: Element) -> Element:
-    """In "by <a>Anna</a> on <a>5 May</a>", the name is the first thing that is set apart."""
-    for inner in author.iterdescendants("a", "b", "strong", "cite", "span", "h3", "h4", "h5"):
-        line = _line(inner)
-        before = _line(author).partition(line)[0] if line else ""
-        is_plain = not roles(inner) & {"controls", "aside", "date"} and not DATE_LIKE.search(line)
-        if (
-            len(line) > 1
-            and _is_name(line)
-            and is_plain
-            and _tidy(line)
-            and not _tidy(before + " x").removesuffix("x")
-        ):
-            return _innermost_name(inner)
-    return author
-
-
-def _name_beside(dates: list[Element], block: Element, body: Element | None) -> Element | None:
-    """Without a class or a profile link, a name is the bold or linked words beside the date."""
-    if not dates:
-        return None
-    date = dates[0]
-    for line in (date, *date.iterancestors()):
-        for element in line.iter("b", "strong", "cite", "a", "h3", "h4", "h5", "h6"):
-            words = _line(element)
-            is_plain = not roles(element) & {"controls"} and "#" not in element.get("href", "")
-            in_body = body is not None and body in element.iterancestors()
-            if (
-                is_plain
-                and not in_body
-                and _is_name(words)
-                and _tidy(words)
-                and len(words) <= NAME_CHARACTERS
-            ):
-                return _innermost_name(element)
-        if len(_line(line)) <= LINE_CHARACTERS and _tidy(_line(line)) and line is not block:
-            return line
-    return None
-
-
-def _tidy(line: str) -> str:
-    """The name in a line such as "Posted by Anna on 5 May 2020"."""
-    starts = [date.start for date in [find_date(line)] if date]
-    starts += [date.start() for date in [DATE_LIKE.search(line)] if date]
-    name = re.split(r" [|»•·—] ", BEFORE_NAME.sub("", line[: min(starts, default=None)] + " "))[0]
-    return AFTER_NAME.sub("", name).strip()[:NAME_CHARACTERS]
-
-
-def names(bylines: Sequence[Byline]) -> list[str | None]:
-    return [_tidy(byline.name) or None for byline in bylines]
-
-
-def dates(bylines: Sequence[Byline], languages: list[str]) -> list[str | None]:
-    """Of several dates the comment's is the latest: the others say when its author joined."""
-    orders = orders_shown(text for byline in bylines for date in byline.dates for text in date)
-    order = min(orders) if len(orders) == 1 else None
-
-    def read(spellings: list[str]) -> str:
-        readings = (read_date(text, code, order) for text in spellings for code in languages)
-        return next(filter(None, readings), "")
-
-    return [max(map(read, byline.dates), default="") or None for byline in bylines]
+def _rank(author: Element) -> tuple[bool, int]:
+    """The likeliest name first. A single letter is an avatar."""
+    found = roles(author)
+    is_link = author.tag == "a" and is_profile(author)
+    is_doubtful = bool(found & {"controls", "aside"}) or len(line(author)) < 2
+    return is_doubtful, -(2 * ("name" in found) + is_link + ("author" in found))

@@ -5,15 +5,16 @@ from typing import Literal
 
 from lxml import etree
 
-from icefire.collect.extract.roles import Element, roles
+from icefire.collect.extract.roles import Element, roles, shape
 
 Marks = dict[Element, Literal["author", "date"]]
+Stamp = tuple[str, str, str]  # a mark's kind, its shape and its parent's shape
 
 LINE_CHARACTERS = 110  # a longer text is prose, whatever date it mentions
 DATE_LIKE = re.compile(
-    r"\d(?:\d?[./-] ?\d\d?[./-] ?\d\d|\d?[:h]\d\d\b|\d{3}[-/年]\d"
+    r"(?<!\d)\d(?:\d?[./-] ?\d\d?[./-] ?\d\d|\d?[:h]\d\d\b|\d{3}[-/年]\d"
     r"|\d?(?:\.|[a-z]{2})?,? (?:de )?(?:[^\W\d]{3,}\.?,? (?:de )?)?(?:19|20)\d\d\b"
-    r"| ?\w+\.? (?:ago|síðan|sid[ae]n|sedan|temu|fa|geleden|më parë|назад|önce|sitten)\b)"
+    r"|\d? ?\w+\.? (?:ago|síðan|sid[ae]n|sedan|temu|fa|geleden|më parë|назад|önce|sitten)\b)"
     r"|\b(?i:vor|il y a|hace|prije|pre|pred|před|há|para|acum|fyrir) \d+ ?\w+\W*$"
 )
 HAS_DIGIT = re.compile(r"\d")
@@ -23,21 +24,19 @@ PROFILE = re.compile(
 
 
 def find_marks(root: Element) -> Marks:
-    """In page order. A date that is loose text gets an element of its own."""
+    """A date that is loose text among other things gets an element of its own."""
     marks: Marks = {}
     loose = []
-    for element in root.iter("*"):
+    for element in root.iterfind("body//*"):
         found = roles(element)
         text = element.text
-        if text and _is_date(text):
-            if len(element):
-                loose.append((element, False))
-            else:
-                marks[element] = "date"
-        elif "date" in found and ("body" not in found or not len(element)):
-            marks[element] = "date"
-        elif "author" in found or (element.tag == "a" and is_profile(element)):
+        has_date = bool(text) and _is_date(text)
+        if has_date and len(element):
+            loose.append((element, False))
+        if "author" in found or (element.tag == "a" and is_profile(element)):
             marks[element] = "author"
+        if (has_date and not len(element)) or ("date" in found and "body" not in found):
+            marks[element] = "date"
         if (tail := element.tail) and _is_date(tail):
             loose.append((element, True))
     for element, is_tail in loose:
@@ -45,15 +44,23 @@ def find_marks(root: Element) -> Marks:
     return marks
 
 
+def stamp(mark: Element, marks: Marks) -> Stamp:
+    return marks[mark], shape(mark), shape(mark.getparent())
+
+
 def is_profile(link: Element) -> bool:
     return bool(PROFILE.search(link.get("href", "")))
 
 
+def line(element: Element) -> str:
+    return " ".join("".join(element.itertext()).split())
+
+
 def _is_date(text: str) -> bool:
-    if not HAS_DIGIT.search(text):
+    if len(text) > 5 * LINE_CHARACTERS or not HAS_DIGIT.search(text):
         return False
-    line = " ".join(text.split()) if len(text) < 10 * LINE_CHARACTERS else text
-    return len(line) <= LINE_CHARACTERS and bool(DATE_LIKE.search(line))
+    words = " ".join(text.split())
+    return len(words) <= LINE_CHARACTERS and bool(DATE_LIKE.search(words))
 
 
 def _wrap_text(element: Element, is_tail: bool) -> Element:

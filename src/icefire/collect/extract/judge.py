@@ -1,0 +1,118 @@
+"""Tell comments from the other things that a page repeats with names and dates."""
+
+import re
+from collections import defaultdict
+from itertools import islice
+from statistics import median
+
+from lxml import etree
+
+from icefire.collect.extract.marks import is_profile, line
+from icefire.collect.extract.roles import COMMENT_WORDS, Element, roles, shape
+
+Run = list[Element]  # the siblings that make up one comment; usually there is one
+
+CONTEXT_DEPTH = 4  # how many ancestors may say what a block is
+SAMPLE_RUNS = 10
+FEED_BLOCKS = 10  # this many numbered and timed messages are a feed, even without authors
+HEADLINE_CHARACTERS = 15
+SENTENCE_CHARACTERS = 25
+LENGTH = etree.XPath("string-length(normalize-space())")
+HEADING_BEFORE = etree.XPath("string(preceding::*[self::h2 or self::h3 or self::h4][1])")
+SIGNED = re.compile(
+    r"\b(wrote|said|says|schrieb|a écrit|skrifaði|skrev|napisa\w+|(?i:posted by))\b"
+)
+
+
+def are_comments(runs: list[Run], kinds: set[str]) -> bool:
+    """`kinds` says whether the blocks share an author's mark, a date's or both."""
+    blocks = [run[0] for run in runs]
+    is_signed = len(kinds) == 2 or all(SIGNED.search(line(block)) for block in blocks[:3])
+    is_named = named_as(blocks, "comment")
+    if len(blocks) == 1:
+        is_likely = _is_lone_comment(blocks[0], is_named, is_signed)
+    else:
+        is_likely = (
+            is_named
+            or is_signed
+            or named_as(blocks, "post")
+            or (len(blocks) >= FEED_BLOCKS and kinds == {"date"} and all(map(_is_numbered, blocks)))
+            or bool(re.search(COMMENT_WORDS, HEADING_BEFORE(blocks[0]).lower()))
+        )
+    return is_likely and _have_prose(runs[:SAMPLE_RUNS]) and not _are_teasers(runs[:SAMPLE_RUNS])
+
+
+def unsigned_comments(root: Element) -> list[Element]:
+    """Without names or dates to go by, the blocks have to be called comments."""
+    groups = defaultdict(list)
+    for element in root.xpath("//div[@class] | //li[@class] | //article[@class] | //p[@class]"):
+        if roles(element) >= {"comment", "body"} and element.find(".//h1") is None:
+            groups[shape(element)].append(element)
+    blocks = max(groups.values(), key=len, default=[])
+    runs = [[block] for block in blocks[:SAMPLE_RUNS]]
+    if len({line(block) for block in blocks[:SAMPLE_RUNS]}) < 2 or _are_teasers(runs):
+        return []
+    return blocks if median(map(_prose_length, runs)) >= SENTENCE_CHARACTERS else []
+
+
+def named_as(blocks: list[Element], role: str) -> bool:
+    """Whether a typical block, or something close around it, has this role."""
+    block = blocks[len(blocks) // 2]
+    if any(role in roles(element) for element in (block, *filter(len, block[:2]))):
+        return True
+    around = islice(block.iterancestors(), CONTEXT_DEPTH)
+    return any(role in roles(outer) and _is_section(outer) for outer in around)
+
+
+def _is_lone_comment(block: Element, is_named: bool, is_signed: bool) -> bool:
+    """With nothing to compare it with, one block might as well be the article or its byline."""
+    is_called_so = is_named and (block.tag == "li" or roles(block) >= {"comment", "body"})
+    if is_called_so or (is_named and is_signed) or (is_signed and _links_to_itself(block)):
+        return _is_section(block)
+    return False
+
+
+def _is_section(element: Element) -> bool:
+    """The classes of a whole page or article describe its settings, such as "comments-open"."""
+    return element.tag not in ("html", "body", "main") and element.find(".//h1") is None
+
+
+def _prose_length(run: Run) -> float:
+    parts = (part for element in run for part in element.iter("a", "time", "h2", "h3", "h4"))
+    return float(sum(map(LENGTH, run)) - sum(map(LENGTH, parts)))
+
+
+def _have_prose(runs: list[Run]) -> bool:
+    return max(map(_prose_length, runs)) >= (SENTENCE_CHARACTERS if len(runs) > 1 else 2)
+
+
+def _are_teasers(runs: list[Run]) -> bool:
+    """Lists of articles, threads and recent comments look alike, but they point to other pages."""
+    blocks = [run[0] for run in runs]
+    if named_as(blocks, "elsewhere") and not any(map(_links_to_itself, blocks)):
+        return True
+    return 2 * sum(any(map(_points_away, run)) for run in runs) > len(runs)
+
+
+def _points_away(block: Element) -> bool:
+    if "a" in (block.tag, block.getparent().tag):
+        return bool(block.get("href") or block.getparent().get("href"))
+    whole = LENGTH(block)
+    for link in islice(block.iter("a"), 8):
+        length = LENGTH(link)
+        if length < HEADLINE_CHARACTERS or "#" in link.get("href", "#") or is_profile(link):
+            continue
+        near = frozenset().union(*map(roles, [link, *link[:2], *islice(link.iterancestors(), 2)]))
+        is_headline = "title" in near or (2 * length > whole and "://" not in line(link))
+        if is_headline and not near & {"author", "date"} and "nofollow" not in link.get("rel", ""):
+            return not _links_to_itself(block)
+    return False
+
+
+def _is_numbered(block: Element) -> bool:
+    return bool(re.search(r"\d", block.get("id", "")))
+
+
+def _links_to_itself(block: Element) -> bool:
+    targets = {f"#{name}" for name in block.xpath(".//@id | .//a/@name") if name[-1:].isdigit()}
+    return any(href[href.rfind("#") :] in targets for href in block.xpath(".//a/@href"))
