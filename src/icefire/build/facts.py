@@ -1,7 +1,7 @@
 """Count what the manifest reports."""
 
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -11,12 +11,14 @@ import pyarrow.compute as pc
 from icefire.build.job import Job
 from icefire.build.sources import describe_sources
 from icefire.corpus import Corpus, map_strings
-from icefire.labels import Decisions, measure
+from icefire.labels import Agreement, Decisions, measure
 from icefire.labels.agreement import numbering
 from icefire.privacy import describe
 from icefire.recipe import Recipe
 from icefire.release.configs import labelled
 from icefire.release.manifest import ConfigFacts, Flow, Manifest, Step, TaskFacts, TextFacts
+
+MOST_LISTED = 30
 
 
 def gather_facts(
@@ -91,6 +93,12 @@ def _text_facts(comments: pa.Table, recipe: Recipe) -> TextFacts:
     )
 
 
+def _abridged(agreement: Agreement) -> Agreement:
+    """A crowd has thousands of annotators; `icefire agreement` reports them all."""
+    annotators, pairs = agreement.annotators[:MOST_LISTED], agreement.pairs[:MOST_LISTED]
+    return replace(agreement, annotators=annotators, pairs=pairs)
+
+
 def _task_facts(
     corpus: Corpus, decisions: dict[str, Decisions], recipe: Recipe
 ) -> dict[str, TaskFacts]:
@@ -115,6 +123,6 @@ def _task_facts(
             answers=_ranked(_tally(map_strings(answers["annotator"], alias))),
             context_opened=_ranked(_tally(pc.list_flatten(answers["context"]))),
             origins=[origin for origin in task.origins if _tally(answers["origin"])[origin]],
-            agreement=asdict(agreements[name]),
+            agreement=asdict(_abridged(agreements[name])),
         )
     return facts

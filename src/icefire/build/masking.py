@@ -1,16 +1,10 @@
 """Clean and anonymise a corpus, a few whole threads at a time, remembering each result."""
 
-import hashlib
-import json
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from icefire.build.job import Job

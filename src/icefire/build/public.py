@@ -62,7 +62,7 @@ def _items(comments: pa.Table, posts: pa.Table, job: Job) -> pa.Table:
 
 
 def _on_rows(table: pa.Table, comments: pa.Table, notes: Counter[str] | None = None) -> pa.Table:
-    """Link a table to its items and move its spans. Final labels, which are noted, never overlap."""
+    """Link a table to its items and move its spans. With `notes`, they are final labels."""
     table = table.append_column("row", pc.index_in(table["item"], comments["id"]))
     table = table.filter(table["row"].is_valid())
     if not len(pc.list_flatten(table["spans"])):

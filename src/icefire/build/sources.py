@@ -82,8 +82,8 @@ def _one_row_per_id(corpus: Corpus, job: Job) -> Corpus:
         first = comments["text"].take(pc.index_in(repeats["id"], comments["id"]))
         if clashes := pc.sum(pc.not_equal(first, repeats["text"])).as_py():
             raise IcefireError(
-                f"{job.recipe.name}: {clashes:,} comment ids stand for different texts in different "
-                "files. Give each comment an id of its own, or name no id column."
+                f"{job.recipe.name}: {clashes:,} comment ids stand for different texts in "
+                "different files. Give each comment an id of its own, or name no id column."
             )
     notes = corpus.notes + Counter({"comments that were read more than once": len(repeats)})
     return replace(corpus, comments=comments, posts=_fullest_rows(corpus.posts)[0], notes=notes)

@@ -45,7 +45,7 @@ def split(
 
 
 def _groups(comments: pa.Table, column: str) -> Rows:
-    """Number the groups by a hash of their masked texts: the same for everyone, whatever the key."""
+    """Number the groups by a hash of their masked texts: the same whatever the key."""
     alone = np.asarray(comments[column].is_null())
     groups = np.where(alone, len(comments) + np.arange(len(comments)), codes(comments[column]))
     groups = np.unique(groups, return_inverse=True)[1]

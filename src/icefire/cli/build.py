@@ -39,7 +39,8 @@ def build(
 
     workspace = Workspace()
     recipes = [workspace.recipe(name) for name in names or workspace.names("builders")]
-    faults, needs = [], []
+    faults: list[str] = []
+    needs: list[str] = []
     for recipe in recipes:
         try:
             job = Job(workspace, recipe, data, sample)

@@ -2,16 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import pyarrow.compute as pc
 
-from icefire.corpus import Corpus, rows_of, with_columns
+from icefire.corpus import Corpus, with_columns
 from icefire.edits import apply, read_rounds
 from icefire.records import Edit, Span
 
-Finder = Callable[[str], Iterable[Span]]
+Finder = Callable[[Sequence[str]], list[list[Span]]]
 
 # Invisible characters can hide a name from the anonymiser. Joiners stay: some scripts need them.
 INVISIBLE = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff"
@@ -24,27 +25,28 @@ EMOJI = re.compile(
 )
 
 
-def find_emoji(text: str) -> list[Span]:
-    return [Span(*match.span()) for match in EMOJI.finditer(text)]
+def find_emoji(texts: Sequence[str]) -> list[list[Span]]:
+    return [[Span(*match.span()) for match in EMOJI.finditer(text)] for text in texts]
 
 
 def clean(corpus: Corpus, unwanted: list[Finder]) -> Corpus:
     """Clean comments and their context alike. Each comment gets one more round of edits."""
+    texts, contexts = (corpus.comments[name].to_pylist() for name in ("text", "preceding"))
+    posts = {name: corpus.posts[name].to_pylist() for name in ("title", "text")}
+    distinct = list(filter(None, set(chain(texts, *contexts, *posts.values()))))
+    found = zip(distinct, *(find(distinct) for find in unwanted), strict=True)
+    changes = {text: edits for text, *spans in found if (edits := _edits(text, chain(*spans)))}
 
-    def cleaned(text: str | None) -> str | None:
-        return text and apply(text, _edits(text, unwanted))
+    def cleaned(some: list[str]) -> list[str]:
+        return [apply(text, changes[text]) if text in changes else text for text in some]
 
-    texts, rounds, preceding = [], [], []
-    for text, earlier, context in rows_of(corpus.comments, "text", "edits", "preceding"):
-        edits = _edits(text, unwanted)
-        texts.append(apply(text, edits) if edits else text)
-        rounds.append([*read_rounds(earlier), edits])
-        preceding.append(list(map(cleaned, context)))
-    posts = {name: list(map(cleaned, corpus.posts[name].to_pylist())) for name in ("title", "text")}
+    earlier = map(read_rounds, corpus.comments["edits"].to_pylist())
+    rounds = [[*done, changes.get(text, [])] for text, done in zip(texts, earlier, strict=True)]
+    comments = {"text": cleaned(texts), "preceding": list(map(cleaned, contexts)), "edits": rounds}
     return replace(
         corpus,
-        comments=with_columns(corpus.comments, text=texts, edits=rounds, preceding=preceding),
-        posts=with_columns(corpus.posts, **posts),
+        comments=with_columns(corpus.comments, **comments),
+        posts=with_columns(corpus.posts, **{name: cleaned(some) for name, some in posts.items()}),
     )
 
 
@@ -53,8 +55,8 @@ def drop_empty(corpus: Corpus) -> Corpus:
     return corpus.drop_comments(empty, "no text left after cleaning")
 
 
-def _edits(text: str, unwanted: list[Finder]) -> list[Edit]:
-    edits = [_removal(text, span) for find in unwanted for span in find(text)]
+def _edits(text: str, unwanted: Iterable[Span]) -> list[Edit]:
+    edits = [_removal(text, span) for span in unwanted]
     if SUSPECT.search(text):
         tidied = (Edit(*match.span(), _tidy(match[0])) for match in UNTIDY.finditer(text))
         edits += [edit for edit in tidied if edit.text != text[edit.start : edit.end]]

@@ -51,7 +51,7 @@ def croissant(manifest: Manifest, prose: Prose, trust: str) -> dict[str, Any]:
         "rai:dataBiases": prose.biases,
         "rai:dataUseCases": prose.uses,
         "rai:dataSocialImpact": prose.impact,
-        "rai:personalSensitiveInformation": " ".join(["Pseudonymised.", *manifest.privacy]),
+        "rai:personalSensitiveInformation": " ".join(manifest.privacy),
         "rai:dataReleaseMaintenancePlan": prose.maintenance,
         "prov:wasDerivedFrom": [file.url for file in manifest.sources if file.url] or prose.sources,
         "prov:wasGeneratedBy": f"icefire {manifest.icefire}",

@@ -1,4 +1,4 @@
-"""The `datasets` features of a table, for the Parquet metadata and for the card, from one schema."""
+"""The `datasets` features of a table, for the Parquet metadata and the card alike."""
 
 import json
 from collections.abc import Sequence

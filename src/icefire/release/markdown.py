@@ -5,18 +5,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 SPECIAL = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def escape(value: Any) -> Any:
-    if isinstance(value, int):
-        return f"{value:,}"
-    if isinstance(value, str) and not isinstance(value, Markup):
-        return SPECIAL.sub(r"\\\g<0>", " ".join(value.split()))
-    return value
+def escape(value: object) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    text = f"{value:,}" if isinstance(value, int) else " ".join(str(value).split())
+    return Markup(SPECIAL.sub(r"\\\g<0>", text))
 
 
 def render(template: str, **values: Any) -> str:
@@ -38,7 +37,7 @@ def _percent(part: int, whole: int) -> str:
 def _environment(markdown: bool) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=select_autoescape(["svg"]),
+        autoescape=True,
         finalize=escape if markdown else None,
         undefined=StrictUndefined,
         trim_blocks=True,
