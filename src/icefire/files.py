@@ -22,10 +22,14 @@ def check_readable(path: Path) -> None:
 
 
 def read_text(path: Path, language_code: str = "en") -> str:
-    """A file saved as Unicode, or in the Windows code page of its language."""
     check_readable(path)
+    return decode(path.read_bytes(), language_code)
+
+
+def decode(data: bytes, language_code: str = "en") -> str:
+    """A file saved as Unicode, or in the Windows code page of its language."""
     encodings = ["utf-8", language(language_code).code_page]
-    return UnicodeDammit(path.read_bytes(), user_encodings=encodings).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
 
 
 def checksum(path: Path) -> str:

@@ -35,3 +35,32 @@ CREATE TABLE page_contents (
 CREATE TABLE expected (
     site TEXT NOT NULL, thread TEXT NOT NULL, number INTEGER NOT NULL, PRIMARY KEY (site, thread)
 );
+
+-- Each annotator's personal link to the annotation page.
+CREATE TABLE links (annotator TEXT PRIMARY KEY, token TEXT NOT NULL UNIQUE);
+
+-- One item answered or skipped on a page. `task` is the first of those that were asked together,
+-- and `note` is null unless the item was flagged.
+CREATE TABLE visits (
+    annotator TEXT NOT NULL, task TEXT NOT NULL, item TEXT NOT NULL,
+    day TEXT NOT NULL, seconds REAL NOT NULL, note TEXT,
+    PRIMARY KEY (item, task, annotator)
+);
+
+CREATE INDEX visits_by_task ON visits (annotator, task);
+
+CREATE INDEX visits_by_day ON visits (annotator, day);
+
+-- Items that a model wants annotated first, the highest priority leading.
+CREATE TABLE priorities (
+    task TEXT NOT NULL, item TEXT NOT NULL, priority REAL NOT NULL, PRIMARY KEY (task, item)
+);
+
+-- The privacy audit. `mask` and `spare` are JSON spans in the raw text whose keyed hash is `digest`.
+CREATE TABLE audits (
+    item TEXT PRIMARY KEY, digest TEXT NOT NULL, at_random INTEGER NOT NULL,
+    missed INTEGER NOT NULL, mask TEXT NOT NULL, spare TEXT NOT NULL
+);
+
+-- What a batch showed under each of its ids: the item, and as JSON the edits that led to its text.
+CREATE TABLE batched (id TEXT PRIMARY KEY, item TEXT NOT NULL, edits TEXT NOT NULL);

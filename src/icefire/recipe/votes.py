@@ -33,9 +33,7 @@ class VoteColumns(Settings):
     origin: Origin = "human"
     """Whether people, a model or a lexicon gave the votes."""
     unfinished: bool = False
-    """Also read INCEpTION documents that their annotator has not finished."""
-    curated: bool = False
-    """Read INCEpTION's curated documents, as the annotator `curator`, instead of the votes."""
+    """Also count INCEpTION documents that are not finished, and doccano texts without a mark."""
 
     @model_validator(mode="after")
     def _has_one_layout(self) -> Self:

@@ -1,17 +1,31 @@
 """Read the votes in a file, a zip or a folder, whatever tool wrote them."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from icefire.corpus import Corpus
+import pyarrow as pa
+
+from icefire.corpus import Corpus, rows_of, with_columns
 from icefire.errors import IcefireError, raise_together
+from icefire.importers.votes import inception, platforms, tools
+from icefire.importers.votes.annotators import is_unsigned, owner, sign_answers, sign_responses
 from icefire.importers.votes.guess import complete
 from icefire.importers.votes.layout import expected_headers
+from icefire.importers.votes.members import Member, members
 from icefire.importers.votes.reading import Reading
+from icefire.importers.votes.responses import add_silences, gather
 from icefire.importers.votes.table import VoteTable
 from icefire.recipe.files import SourceFile
 from icefire.recipe.tasks import Task
-from icefire.tables import read_table
+from icefire.tables import SUFFIXES, Sheet, fold, read_table
+
+WHAT_TO_EXPORT = (
+    "Give a table with the columns item, annotator and label; JSON from Label Studio (not "
+    "JSON-MIN); JSONL from doccano or Prodigy; Argilla's or Potato's output folder; an INCEpTION "
+    "project with XMI, JSON or TSV 3; or the full results from MTurk, Appen or Toloka."
+)
 
 
 def read_votes(
@@ -22,10 +36,115 @@ def read_votes(
 ) -> Corpus:
     """Labels and tasks come as the file spells them, with the texts where it has any."""
     reading = Reading(spec, tasks or {}, language)
-    sheet = read_table(path, language, expected_headers(reading), spec.header if spec else ())
-    columns = complete(sheet, reading)
-    if columns is None:
-        raise IcefireError(f"{path}: no labels.")
-    answers = VoteTable(sheet, columns, reading).answers()
+    files = members(path)
+    corpus = read_export(files, reading) or _read_tables(path, files, reading)
+    if not len(corpus.answers):
+        raise IcefireError(f"{path}: there is no answer in it. {WHAT_TO_EXPORT}")
+    return corpus
+
+
+def read_export(files: list[Member], reading: Reading) -> Corpus | None:
+    """None unless an annotation tool wrote these files in a format of its own."""
+    responses = inception.read(files, reading)
+    if responses is not None:
+        if len(files) == 1:
+            sign_responses({files[0]: responses}, reading)
+        return _finish(gather(responses, reading), reading)
+    written = {file: tool for file in files if (tool := tools.recognise(file))}
+    if not written:
+        return None
+    export = {file.place: file for file in files}
+    exports = {file: tools.read(tool, file, export, reading) for file, tool in written.items()}
+    sign_responses(exports, reading)
+    responses = [response for found in exports.values() for response in found]
+    if "Argilla" not in written.values():  # it records each question by itself
+        add_silences(responses, reading)
+    return _finish(gather(responses, reading), reading)
+
+
+def open_table(path: Path, reading: Reading, expect: Sequence[str] = ()) -> Sheet:
+    known_by = [platform.known_by for platform in platforms.PLATFORMS.values()]
+    expected = [*expected_headers(reading), *known_by, *expect]
+    return read_table(path, reading.language, expected, reading.spec.header if reading.spec else ())
+
+
+def find_votes(sheet: Sheet, reading: Reading) -> VoteTable | None:
+    if platform := platforms.recognise(sheet):
+        return platforms.as_plain(platform, sheet, reading)
+    columns = complete(sheet, reading.columns, reading)
+    return VoteTable(sheet, columns, reading) if columns else None
+
+
+def read_sheet(table: VoteTable, member: Member, files: Sequence[Member]) -> Corpus:
+    reading = table.reading
+    answers = table.answers()
+    if reading.columns.by or is_unsigned(answers):
+        if reading.spec is None and not reading.tasks and len(files) == 1:
+            table.sheet.require(["annotator"])
+        answers = sign_answers(answers, owner(member, files, reading), reading)
+    return _finish(Corpus(table.texts(), answers=answers), reading)
+
+
+def holds_votes(files: list[Member], reading: Reading) -> bool:
+    """Whether a folder is one of tables with votes, going by the first."""
+    tables = (file.path for file in files if file.path and file.suffix in SUFFIXES)
+    first = next((path for path in tables if path.suffix.lower() != ".txt"), None)
+    return first is not None and find_votes(open_table(first, reading), reading) is not None
+
+
+def no_votes(sheet: Sheet) -> IcefireError:
+    return IcefireError(
+        f'{sheet.name}: no column holds labels. Call it "label" or after its task, or name it '
+        'with votes = { label = "HEADER" } in a recipe.'
+    )
+
+
+def _read_tables(path: Path, files: list[Member], reading: Reading) -> Corpus:
+    if len(files) > 1:
+        files = [file for file in files if file.suffix not in (".md", ".txt")]  # notes
+    tables = [file for file in files if file.suffix in SUFFIXES]
+    if not tables:
+        raise IcefireError(f"{path}: icefire cannot read votes from this. {WHAT_TO_EXPORT}")
+    parts = [Corpus(notes=Counter({"files that are not tables": len(files) - len(tables)}))]
+    for file in tables:
+        if file.path is None:
+            raise IcefireError(f"{path}: it holds tables. Unzip it, and give the folder.")
+        fresh = Reading(reading.spec, reading.tasks, reading.language)
+        sheet = open_table(file.path, fresh)
+        sheet = replace(sheet, name=file.place)
+        table = find_votes(sheet, fresh)
+        if table is None:
+            raise no_votes(sheet)
+        parts.append(read_sheet(table, file, tables))
+    return Corpus.join(parts)
+
+
+def _finish(corpus: Corpus, reading: Reading) -> Corpus:
     raise_together(reading.faults)
-    return Corpus(answers=answers, dropped_answers=+reading.dropped, notes=reading.notes)
+    answers = _without_unasked(corpus.answers, reading)
+    if (origin := reading.columns.origin) != "human":
+        answers = with_columns(answers, origin=pa.repeat(origin, len(answers)))
+    return replace(corpus, answers=answers, dropped_answers=+reading.dropped, notes=+reading.notes)
+
+
+def _without_unasked(answers: pa.Table, reading: Reading) -> pa.Table:
+    """No tick is no answer where the annotator's answer to a parent did not lead to the task."""
+    if not any(task.when and task.kind != "single" for task in reading.asked.values()):
+        return answers
+    chosen: dict[tuple[str, str, str], set[str | None]] = {}
+    for item, annotator, name, labels in rows_of(answers, "item", "annotator", "task", "labels"):
+        if key := reading.key(name):
+            meant = (reading.meanings[key].get(fold(label)) for label in labels)
+            chosen.setdefault((item, annotator, key), set()).update(meant)
+
+    def is_asked(item: str, annotator: str, name: str) -> bool:
+        task = reading.task(name)
+        parents = (p for p in (task.when.items() if task else ()) if p[0] in answered)
+        return all(
+            chosen.get((item, annotator, key), set()) & set(wanted) for key, wanted in parents
+        )
+
+    answered = {key for _, _, key in chosen}
+    rows = rows_of(answers, "labels", "spans", "item", "annotator", "task")
+    kept = [bool(labels or spans) or is_asked(*question) for labels, spans, *question in rows]
+    return answers.filter(pa.array(kept, pa.bool_()))

@@ -9,24 +9,34 @@ import pyarrow.compute as pc
 
 from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
 from icefire.importers.votes.cells import NOT_APPLICABLE, TICKS, holds_spans
-from icefire.importers.votes.layout import HEADERS, find_column, matches, text_column
-from icefire.importers.votes.reading import Reading, spellings
+from icefire.importers.votes.layout import (
+    HEADERS,
+    find_column,
+    matches,
+    offset_columns,
+    text_column,
+)
+from icefire.importers.votes.reading import Reading
 from icefire.recipe.tasks import Task
 from icefire.recipe.votes import VoteColumns
 from icefire.tables import Sheet, fold
 
+SUGGESTED = "suggested "  # starts the header of a model's labels in a batch
 MAX_LABELS = 40
 MAX_LABEL_CHARACTERS = 60
 JOINS = (".", "_", ":", " ", "-", "/")
 PERSON = r"(?:ann|annotator|rater|coder|worker|judge|label+er|reviewer|a|r|w)[ _.-]?(?:\d+|[a-z])"
-TALLY = r"(?:gold|majority|final|truth|true|consensus|adjudicated|agreement|total|suggested)\b"
+TALLY = r"(?:gold|majority|final|truth|true|consensus|adjudicated|agreement|total)\b"
 
 Columns = dict[str, str | list[str]]
 
 
-def complete(sheet: Sheet, reading: Reading) -> VoteColumns | None:
+def complete(sheet: Sheet, columns: VoteColumns, reading: Reading) -> VoteColumns | None:
     """The recipe's settings, with the columns of the answers filled in if there are any."""
-    columns = reading.columns
+    if _calls_items_tasks(sheet, columns, reading):
+        columns = columns.model_copy(
+            update={"item": find_column(sheet, columns, "task"), "task": ""}
+        )
     if columns.label or columns.annotators or columns.tasks:
         return columns
     label = find_column(sheet, columns, "label")
@@ -34,13 +44,19 @@ def complete(sheet: Sheet, reading: Reading) -> VoteColumns | None:
     found: dict[str, object] = {}
     if named := {} if is_long else _named_for_tasks(sheet, reading):
         found = {"tasks": named}
-    elif label:
+    elif label or offset_columns(sheet, columns, reading):
         found = {"label": label}
     elif reading.tasks:
         found = _with_labels_of_task(sheet, reading)
     else:
         found = by_content(sheet, reading, candidates(sheet, reading))
     return columns.model_copy(update=found) if found else None
+
+
+def _calls_items_tasks(sheet: Sheet, columns: VoteColumns, reading: Reading) -> bool:
+    """Crowdsourcing data sets have the columns task, worker and label."""
+    has_item = find_column(sheet, columns, "item") or text_column(sheet, reading)
+    return not has_item and columns.task is None and bool(find_column(sheet, columns, "task"))
 
 
 def vocabulary(sheet: Sheet, column: str) -> set[str]:
@@ -58,6 +74,7 @@ def candidates(sheet: Sheet, reading: Reading) -> list[str]:
     taken = {find_column(sheet, reading.columns, part) for part in parts}
     taken.add(text_column(sheet, reading))
     usual = {fold(name) for names in COMMENT_HEADERS.values() for name in names} | {"split", ""}
+    taken |= {column for column in sheet.columns if column.startswith(SUGGESTED)}
     columns = (c for c in sheet.columns if c not in taken and fold(c) not in usual)
     return [column for column in sheet.require(columns) if _is_label_like(sheet, column)]
 
@@ -136,9 +153,9 @@ def _columns_of(sheet: Sheet, key: str, task: Task) -> str | list[str] | None:
         return column
     for pattern in (f"{name}{join}{{label}}" for name in (key, *task.called) for join in JOINS):
         found = matches(sheet, pattern)
-        if found and {fold(parts["label"]) for parts in found.values()} <= spellings(task):
+        if found and {fold(parts["label"]) for parts in found.values()} <= set(task.meanings):
             return pattern
-    ticks = [column for column in sheet.columns if fold(column) in spellings(task)]
+    ticks = [column for column in sheet.columns if fold(column) in task.meanings]
     return ticks if len(ticks) > 1 and has_ticks(sheet, ticks) else None
 
 

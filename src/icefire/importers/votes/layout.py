@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from icefire.errors import IcefireError
 from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
 from icefire.importers.votes.reading import Reading
 from icefire.recipe.votes import VoteColumns
 from icefire.tables import Sheet
 
+OWN_IDS = ["item", "item id", "comment id", "text id", "tweet id", "id"]
 _HEADERS = {
-    "item": "item, item id, comment id, text id, tweet id, sentence id, instance id, example id, "
-    "doc id, document id, unit id, id",
+    "item": f"{', '.join(OWN_IDS)}, instance id, example id, unit id",
     "annotator": "annotator, annotator id, annotator name, worker, worker id, workerid, rater, "
     "rater id, coder, coder id, judge, labeler, labeller, reviewer, matsmaður, anotator",
     "task": "task, task type, task name, subtask, question",
@@ -60,6 +62,16 @@ def find_column(sheet: Sheet, columns: VoteColumns, part: str) -> str | None:
 def text_column(sheet: Sheet, reading: Reading) -> str | None:
     named = reading.spec and reading.spec.comments and reading.spec.comments.text
     return sheet.require([named])[0] if named else sheet.find(*COMMENT_HEADERS["text"])
+
+
+def offset_columns(sheet: Sheet, columns: VoteColumns, reading: Reading) -> list[str]:
+    """The start and end columns of a table with a row per span. Elsewhere they may be times."""
+    start, end = (find_column(sheet, columns, part) for part in ("start", "end"))
+    kinds = {task.kind for task in reading.asked.values()} or {"span"}
+    if not (start and end) or "span" not in kinds or columns.tasks or columns.annotators:
+        return []
+    is_offset = pc.match_substring_regex(sheet.table[start], r"^\d{0,7}$")
+    return [start, end] if pc.all(is_offset).as_py() else []
 
 
 def questions(sheet: Sheet, columns: VoteColumns, unnamed: str | None) -> Iterator[Question]:

@@ -11,6 +11,8 @@ from icefire.recipe.votes import VoteColumns
 from icefire.tables import fold
 
 UNNAMED_TASK = "label"
+NOBODY = ""  # the annotator of a file that names none, until the file's name is put in
+BATCH_PREFIX = "icefire-"  # starts the id of an item in a batch
 
 
 @dataclass(frozen=True)
@@ -32,18 +34,31 @@ class Reading:
         return {name: task for name, task in self.tasks.items() if not task.derived_from}
 
     @cached_property
-    def labels(self) -> set[str]:
-        """Every spelling of every label, folded."""
-        return {label for task in self.tasks.values() for label in spellings(task)}
+    def meanings(self) -> dict[str, dict[str, str | None]]:
+        return {name: task.meanings for name, task in self.tasks.items()}
 
     @cached_property
-    def _by_name(self) -> dict[str, Task]:
-        tasks = self.asked.items()
-        return {fold(name): task for key, task in tasks for name in (key, *task.called)}
+    def labels(self) -> set[str]:
+        """Every spelling of every label, folded."""
+        return {spelling for meanings in self.meanings.values() for spelling in meanings}
+
+    @cached_property
+    def _keys(self) -> dict[str, str]:
+        return {
+            _plain(name): key for key, task in self.asked.items() for name in (key, *task.called)
+        }
+
+    def key(self, name: str) -> str | None:
+        """The recipe's name for the task that a file calls by this one."""
+        return self._keys.get(_plain(name))
 
     def task(self, name: str) -> Task | None:
-        """The recipe's task that a file calls by this name."""
-        return self._by_name.get(fold(name))
+        return self.asked.get(self.key(name) or "")
+
+    def allows_no_label(self, name: str) -> bool:
+        """Whether ticking nothing is an answer to this task."""
+        task = self.task(name)
+        return task is not None and task.kind == "multi" and task.none is None
 
     def sole_task(self, name: str = UNNAMED_TASK, spans: bool = False) -> str:
         """The task of answers that do not name theirs: the only one that they can belong to."""
@@ -51,5 +66,6 @@ class Reading:
         return fitting[0] if len(fitting) == 1 and not self.task(name) else name
 
 
-def spellings(task: Task) -> set[str]:
-    return {fold(label) for label in (*task.labels, *task.spellings)}
+def _plain(name: str) -> str:
+    """The name of a layer in INCEpTION cannot hold a hyphen."""
+    return fold(name.replace("-", "_"))

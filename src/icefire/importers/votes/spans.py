@@ -66,6 +66,8 @@ def locate(
             )
         elif span.start == span.end:
             reading.notes["empty spans left out"] += 1
+        elif span in spans:
+            reading.notes["spans that one answer gave twice"] += 1
         else:
             spans.add(span)
     return tuple(sorted(spans, key=lambda span: (span.start, span.end, span.kind or "")))

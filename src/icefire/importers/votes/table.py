@@ -4,25 +4,32 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icefire.corpus import ANSWERS, TEXT, rows_of, with_columns
+from icefire.corpus import ANSWERS, COMMENTS, TEXT, rows_of, to_table
 from icefire.errors import FAULTS_SHOWN, IcefireError
 from icefire.importers.comments import row_ids
 from icefire.importers.votes import cells
-from icefire.importers.votes.layout import Question, find_column, questions, text_column
-from icefire.importers.votes.reading import Reading
+from icefire.importers.votes.layout import (
+    Question,
+    find_column,
+    offset_columns,
+    questions,
+    text_column,
+)
+from icefire.importers.votes.reading import NOBODY, Reading
 from icefire.importers.votes.spans import Mark, locate
 from icefire.recipe.columns import CommentColumns
 from icefire.recipe.votes import VoteColumns
+from icefire.records import Comment
 from icefire.tables import Sheet, fold
 
 LABELS, SPANS = (ANSWERS.field(name).type for name in ("labels", "spans"))
-NOBODY = ""  # the annotator of a file that names none, until the file's name is put in
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,15 @@ class VoteTable:
         """Each distinct cell is interpreted once, so that millions of rows take seconds."""
         parts = [self._answers_to(question) for question in self._questions()]
         return pa.concat_tables(parts)
+
+    def texts(self) -> pa.Table:
+        """Each item once, as a comment of which only the text is known."""
+        if not self._text:
+            return COMMENTS.empty_table()
+        pairs = pa.table({"id": self.items, "text": self.sheet.table[self._text]})
+        pairs = pairs.filter(pc.not_equal(pairs["text"], ""))
+        first = pc.index_in(pairs["id"].unique(), pairs["id"])
+        return to_table(starmap(Comment, rows_of(pairs.take(first), "id", "text")), COMMENTS)
 
     def _questions(self) -> Iterator[Question]:
         unnamed = None
@@ -163,7 +179,9 @@ class VoteTable:
 
     def _span_rows(self, question: Question) -> Any:
         """A row for each span. The first row of an answer gets all its spans."""
-        keys = zip(self.items.to_pylist(), self._rows(*map(self._find, PARTS)), strict=True)
+        keys = zip(
+            self.items.to_pylist(), self._rows(*map(self._find, ("task", "annotator"))), strict=True
+        )
         rows = self._rows(*self._offsets, question.column, self._find("quote"), self._text)
         first: dict[object, int] = {}
         spans: dict[int, list[Any]] = defaultdict(list)
@@ -180,13 +198,7 @@ class VoteTable:
 
     @cached_property
     def _offsets(self) -> list[str]:
-        """The start and end columns. In a table of labels they may be times."""
-        start, end = self._find("start"), self._find("end")
-        tasks = self.reading.asked.values()
-        if not (start and end) or (tasks and not any(task.kind == "span" for task in tasks)):
-            return []
-        is_offset = pc.match_substring_regex(self.sheet.table[start], r"^\d{0,7}$")
-        return [start, end] if pc.all(is_offset).as_py() and not self.columns.tasks else []
+        return offset_columns(self.sheet, self.columns, self.reading)
 
     @cached_property
     def _text(self) -> str | None:
@@ -224,6 +236,3 @@ class VoteTable:
 
     def _filled(self, lists: Any, kind: pa.DataType) -> Any:
         return self._constant([], kind) if lists is None else lists.fill_null(pa.scalar([], kind))
-
-
-PARTS = ("task", "annotator")
