@@ -24,6 +24,7 @@ class Language:
     at_words: Sequence[str] = ()  # how "@" and "." are spelt out
     dot_words: Sequence[str] = ()
     units: Sequence[str] = ()  # a number before one of these is an amount
+    months: Sequence[str] = ()  # as they are written after the number of a day
     id_check: str = ""  # the stdnum module that verifies a national id
     cues: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by kind: words before it
     # By kind: regular expressions without look-around, where {word} is any word, {Word} one with

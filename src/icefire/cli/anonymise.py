@@ -46,7 +46,7 @@ def anonymise(
     from icefire import terminal
     from icefire.privacy import check_settings
     from icefire.privacy.sheets import anonymise_sheet
-    from icefire.recipe.privacy import Privacy
+    from icefire.recipe.privacy import NO_MODEL, Privacy
     from icefire.tables import read_table, write_table
 
     if context.args and not keep:
@@ -65,6 +65,8 @@ def anonymise(
 
     terminal.console.print(f"Wrote {len(table):,} rows to {out}.")
     terminal.console.print(terminal.table(["masked", "count"], masked.most_common()))
+    if model == NO_MODEL:
+        terminal.console.print("No name model was used, so most names remain in the text.")
     if left_out:
         terminal.console.print(f"Columns left out: {', '.join(left_out)}. --keep copies them.")
     if copied := table.column_names[2:]:

@@ -1,6 +1,7 @@
 """Names that a model misses, but that their place in a comment or a thread gives away."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
@@ -11,16 +12,18 @@ from icefire.privacy.models import NameModel
 from icefire.privacy.spelling import WORD, Batch, any_of
 
 _NAME = r"[^\W\d_]{2,30}+(?:-[^\W\d_]{2,30}+)?(?![\w@/]|\.\w)"
-_CONTEXT = 40  # characters on each side that the model sees for a second opinion
 _SENTENCE_GOES_ON = re.compile(r"[\w,;] $")
+_CONTEXT = 40  # characters on each side that the model sees for a second opinion
+# How much of the usual threshold the model must still reach.
+_NOTHING, _A_TRACE, _HALF = 0.0, 0.1, 0.5
 
 
 class Reason(Enum):
     """Why a word may be a name, and how certain that makes it."""
 
     AUTHOR = 0.9  # someone in the thread has this name
-    ECHO = 0.6  # it was found elsewhere in the thread
     SIGNED = 0.7
+    ECHO = 0.6  # it was found elsewhere in the thread
     GREETED = 0.5
 
 
@@ -32,29 +35,29 @@ class Clue(NamedTuple):
 
 
 class Courtesies:
-    """A language's greetings and sign-offs."""
+    """A language's greetings and sign-offs, and the words that follow them."""
 
     def __init__(self, language: Language) -> None:
         greeting, sign_off = any_of(language.greetings), any_of(language.sign_offs)
-        self.words = re.compile(rf"(?i){greeting}|{sign_off}")
         names = rf"(?P<names>{_NAME}(?: (?-i:(?=[A-ZÞÆ])){_NAME}){{0,2}})"
-        signature = rf"(?P<names>{_NAME}(?: {_NAME}){{0,2}})"
-        self._places = {
-            Reason.GREETED: (rf"{greeting}[, ]", rf"(?<!\w){greeting},? (?={names})"),
-            Reason.SIGNED: (
-                rf"{sign_off}[\s.,:;!-]",
-                rf"(?<!\w){sign_off}[\s.,:;!-]{{1,6}}(?={signature}[^\w\n]{{0,20}}(?:\n|$))",
-            ),
-        }
+        signature = rf"(?P<names>{_NAME}(?: {_NAME}){{0,2}})[^\w\n]{{0,20}}(?:\n|$)"
+        self._courtesy = re.compile(rf"(?i){greeting}|{sign_off}")
+        self._places = [
+            (reason, rf"(?:^|\W){lead}", re.compile(rf"(?i)(?<!\w){lead}(?={follower})"))
+            for reason, lead, follower in (
+                (Reason.GREETED, rf"{greeting},? ", names),
+                (Reason.SIGNED, rf"{sign_off}[\s.,:;!-]{{1,6}}", signature),
+            )
+        ]
 
     def clues(self, batch: Batch) -> Iterator[Clue]:
-        for reason, (hint, shape) in self._places.items():
-            pattern = re.compile(shape, re.IGNORECASE)
-            for row in batch.rows_with(rf"(?i)(?:^|\W){hint}"):
-                for match in pattern.finditer(batch.plain[row]):
+        for reason, hint, place in self._places:
+            for row in batch.rows_with(hint):
+                for match in place.finditer(batch.plain[row]):
                     for word in WORD.finditer(batch.plain[row], *match.span("names")):
-                        if not self.words.fullmatch(word[0]):
-                            yield Clue(row, *word.span(), reason)
+                        is_first = word.start() == match.start("names")
+                        if not self._courtesy.fullmatch(word[0]):
+                            yield Clue(row, *word.span(), reason if is_first else Reason.GREETED)
 
 
 def follow(clues: Sequence[Clue], batch: Batch, model: NameModel, found: Found) -> None:
@@ -63,30 +66,39 @@ def follow(clues: Sequence[Clue], batch: Batch, model: NameModel, found: Found) 
     clues = [clue for clue in clues if not covers[clue.row].holds(clue.start, clue.end)]
     words = [batch.texts[row][start:end] for row, start, end, _ in clues]
     common = model.common(words)
-    names, doubts = [], []
+    by_need: dict[float, list[Clue]] = defaultdict(list)
     for clue, word in zip(clues, words, strict=True):
-        is_plain = _is_plainly_a_name(clue, batch.texts[clue.row], word in common, model)
-        (names if is_plain else doubts).append(clue)
-    for row, start, end, reason in (*names, *_second_opinion(doubts, batch, model)):
-        found[row].append(Find(start, end, PERSON, reason.value))
+        # An ordinary word in lower case is greeted all the time: "hey idiot", "takk fyrir".
+        if not (clue.reason is Reason.GREETED and word in common and not word.istitle()):
+            by_need[_need(clue, batch.texts[clue.row], word in common, model)].append(clue)
+    for need, group in by_need.items():
+        for row, start, end, reason in _confirmed(group, need, batch, model) if need else group:
+            found[row].append(Find(start, end, PERSON, reason.value))
 
 
-def _is_plainly_a_name(clue: Clue, text: str, is_common: bool, model: NameModel) -> bool:
+def _need(clue: Clue, text: str, is_common: bool, model: NameModel) -> float:
+    """The weaker the clue and the more ordinary the word, the more the model must agree."""
     capital = text[clue.start : clue.end].istitle()
-    if clue.reason is Reason.GREETED:
-        return capital and not is_common
-    if clue.reason is Reason.SIGNED:
-        return capital or (model.knows_words and not is_common)
     mid_sentence = _SENTENCE_GOES_ON.search(text, max(0, clue.start - 2), clue.start)
-    return not is_common or bool(capital and mid_sentence)
+    match clue.reason:
+        case Reason.AUTHOR:
+            return _NOTHING if not is_common or (capital and mid_sentence) else _A_TRACE
+        case Reason.ECHO:
+            return _NOTHING if not is_common else _A_TRACE if capital else _HALF
+        case _ if not model.knows_words:
+            return _NOTHING if capital else _HALF
+        case Reason.SIGNED:
+            return _NOTHING if capital or not is_common else _A_TRACE
+        case Reason.GREETED:
+            return _A_TRACE if capital and not is_common else _HALF
 
 
-def _second_opinion(doubts: list[Clue], batch: Batch, model: NameModel) -> Iterator[Clue]:
-    starts = [max(0, clue.start - _CONTEXT) for clue in doubts]
+def _confirmed(clues: list[Clue], need: float, batch: Batch, model: NameModel) -> Iterator[Clue]:
+    starts = [max(0, clue.start - _CONTEXT) for clue in clues]
     windows = [
         batch.texts[clue.row][start : clue.end + _CONTEXT]
-        for clue, start in zip(doubts, starts, strict=True)
+        for clue, start in zip(clues, starts, strict=True)
     ]
-    for clue, start, names in zip(doubts, starts, model.suspect(windows), strict=True):
+    for clue, start, names in zip(clues, starts, model.suspect(windows, need), strict=True):
         if any(name.start <= clue.start - start < name.end for name in names):
             yield clue

@@ -10,7 +10,7 @@ from icefire.privacy.clues import Clue, Courtesies, Reason
 from icefire.privacy.finds import PERSON, PLACEHOLDER, Cover, Find, Found, merge
 from icefire.privacy.models import NameModel
 from icefire.privacy.numbers import Numbers
-from icefire.privacy.online import online_patterns
+from icefire.privacy.online import online_family
 from icefire.privacy.patterns import find_patterns
 from icefire.privacy.people import (
     PublicFigures,
@@ -20,7 +20,7 @@ from icefire.privacy.people import (
     is_name_word,
 )
 from icefire.privacy.phrases import Mention, Phrases, words_of
-from icefire.privacy.spelling import WORD, Batch, forms
+from icefire.privacy.spelling import WORD, Batch, forms, may_recur
 from icefire.recipe.privacy import Privacy
 from icefire.records import Span
 
@@ -37,7 +37,7 @@ class Finder:
         facts = languages.language(language)
         self.language = language
         self.model = NameModel(language, privacy)
-        self._patterns = [*online_patterns(facts), *Numbers(facts).patterns()]
+        self._patterns = [online_family(facts), Numbers(facts).family()]
         self._courtesies = Courtesies(facts)
         self._figures = PublicFigures(privacy.keep, language)
         self._everyone = corpus_phrases(frozenset(names), language)
@@ -65,7 +65,8 @@ class Finder:
         mentions: list[Clue] = []
         for thread, end in zip(threads, ends, strict=True):
             rows = range(end - len(thread.texts), end)
-            mentions += self._echoes(rows, batch, found)
+            if not found.keys().isdisjoint(rows):
+                mentions += self._echoes(rows, batch, found)
             if thread.authors:
                 mentions += self._authors(thread.authors, rows, batch, found)
         clues.follow(self._outside_figures(mentions, batch), batch, self.model, found)
@@ -76,18 +77,23 @@ class Finder:
         """Leave only the guessed names that are worth looking for elsewhere in the thread."""
         for row, finds in found.items():
             plain = batch.plain[row]
-            merged = self._without_spared(merge(finds, plain), plain)
-            names = self._figures.spare([find for find in merged if find.kind == PERSON], plain)
-            found[row] = [find for find in merged if find.kind != PERSON] + names
+            found[row] = self._figures.spare(
+                self._without_spared(merge(finds, plain), plain), plain
+            )
 
     def _echoes(self, rows: range, batch: Batch, found: Found) -> Iterator[Clue]:
-        heard: set[str] = set()
+        names = [
+            word
+            for row in rows
+            for start, end, kind, certainty in found.get(row, ())
+            if kind == PERSON and certainty >= _ECHO_CERTAINTY
+            for word in WORD.findall(batch.texts[row], start, end)
+            if is_name_word(word)
+        ]
+        if not names or (len(rows) == 1 and not may_recur(names, batch.plain[rows[0]])):
+            return
+        heard = frozenset[str]().union(*(forms(name, self.language) for name in set(names)))
         for row in rows:
-            for start, end, kind, certainty in found.get(row, ()):
-                if kind == PERSON and certainty >= _ECHO_CERTAINTY:
-                    for word in filter(is_name_word, WORD.findall(batch.texts[row], start, end)):
-                        heard |= forms(word, self.language)
-        for row in rows if heard else ():
             for word in WORD.finditer(batch.plain[row].lower()):
                 if word[0] in heard and is_name_word(word[0]):
                     yield Clue(row, *word.span(), Reason.ECHO)
@@ -106,6 +112,8 @@ class Finder:
                     yield Clue(row, start, end, Reason.AUTHOR)
 
     def _outside_figures(self, mentions: list[Clue], batch: Batch) -> list[Clue]:
+        if not self._figures:
+            return mentions
         rows = {clue.row for clue in mentions}
         kept = {row: self._figures.named_in_full(batch.plain[row]) for row in rows}
         return [clue for clue in mentions if not kept[clue.row].holds(clue.start, clue.end)]

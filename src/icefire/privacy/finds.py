@@ -39,8 +39,10 @@ class Find(NamedTuple):
 Found = dict[int, list[Find]]  # by row; most texts hold nothing and have no entry
 
 
-def merge(finds: Iterable[Find], text: str) -> list[Find]:
+def merge(finds: list[Find], text: str) -> list[Find]:
     """Sorted finds without overlaps. Finds that overlap become one, named after the longest."""
+    if len(finds) < 2:
+        return finds
     groups: list[list[Find]] = []
     end = 0
     for find in sorted(finds):

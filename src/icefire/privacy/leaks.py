@@ -74,7 +74,7 @@ class _Scan:
                     for leaf, values, leaf_rows in _leaves(name, column, rows):
                         for value, leak in self._column(leaf, values):
                             row = leaf_rows[pc.index(values, value).as_py()]
-                            yield f'column "{leaf}", row {row}: {leak}'
+                            yield f"{self._quote(leaf)}, row {row}: {leak}"
                 done += len(batch)
 
     def document(self, path: Path) -> Iterator[str]:
@@ -84,6 +84,9 @@ class _Scan:
             return self._generated(list(_svg_texts(path)))
         lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
         return self._generated([(f"line {number}", line) for number, line in enumerate(lines, 1)])
+
+    def _quote(self, column: str) -> str:
+        return "a column" if any(self._finder.find_certain([column])) else f'column "{column}"'
 
     def _column(self, name: str, values: pa.Array) -> Iterator[tuple[str, str]]:
         if {name, name.partition(".")[0]} & set(self._known.address_columns):

@@ -8,9 +8,10 @@ from typing import Any
 
 from icefire.errors import IcefireError
 from icefire.privacy.names import LANGUAGES, Name, Tagger
+from icefire.privacy.names.lexicon import Fact
+from icefire.privacy.names.tokens import Kind, Tokens
 from icefire.recipe.privacy import NO_MODEL, SHIPPED_MODEL, Privacy
 
-_BENEFIT_OF_DOUBT = 0.1  # the share of the usual threshold that a word needs after other evidence
 _PERSON_LABELS = {"PER", "PERS", "PERSON", "PRS", "NAME", "GIVENNAME", "SURNAME"}
 
 
@@ -46,16 +47,21 @@ class NameModel:
             return self._tagger.find(texts)
         return [_names_in(text, _load_pipeline(self._choice)) for text in texts]
 
-    def suspect(self, texts: Sequence[str]) -> list[list[Name]]:
-        """Also the words that are only a little like names."""
-        if not self._tagger or not texts:
+    def suspect(self, texts: Sequence[str], share: float) -> list[list[Name]]:
+        """The names that reach a share of the usual threshold."""
+        if not self._tagger:
             return [[] for _ in texts]
-        threshold = self._tagger.threshold * _BENEFIT_OF_DOUBT
-        return replace(self._tagger, threshold=threshold).find(texts)
+        return replace(self._tagger, threshold=self._tagger.threshold * share).find(texts)
 
     def common(self, words: Iterable[str]) -> set[str]:
-        """Those that are ordinary words of the language."""
-        return set(filter(self._tagger.is_common, set(words))) if self._tagger else set()
+        """Those that are ordinary words of the language: `Tagger.is_common` for many at once."""
+        distinct = list(set(words))
+        if not self._tagger or not distinct:
+            return set()
+        tokens = Tokens(distinct)
+        facts = self._tagger.lexicon.look_up(tokens.hash(tokens.start, tokens.end))
+        is_unusual = (facts[:, Fact.COMMON] == 0) & (tokens.kind != Kind.EDGE)
+        return set(distinct) - {distinct[index] for index in tokens.text[is_unusual]}
 
     @property
     def knows_words(self) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from icefire.languages import Language
 from icefire.privacy.finds import merge
-from icefire.privacy.patterns import Match, Pattern, find_patterns
+from icefire.privacy.patterns import Family, Match, Pattern, find_patterns
 from icefire.privacy.spelling import Batch, any_of
 from icefire.records import Span
 
@@ -30,7 +30,11 @@ def _weigh_domain(match: Match) -> float:
     host, ending, path = match["host"], match["ending"], match["path"]
     if path or host.count(".") > 1:
         return 1.0 if path or len(host) > 2 * host.count(".") else 0.0  # not "e.g.is"
-    if host[:-1].isdigit() or (ending.istitle() and ending.lower() in _WORD_ENDINGS):
+    if (
+        host[:-1].isdigit()
+        or host == "et."
+        or (ending.istitle() and ending.lower() in _WORD_ENDINGS)
+    ):
         return 0.0
     return 0.7 if ending.lower() in _WORD_ENDINGS else 1.0
 
@@ -48,7 +52,7 @@ def _weigh_ip(match: Match) -> float:
     return float(len(address) > 7 or len(set(address)) == 2)  # 1.2.3.4 numbers a section
 
 
-LINKS = (
+_LINKS = (
     Pattern("link", r"://|www\.", rf"(?:(?:https?|ftp)://|\bwww\.)(?=[\w\[]){_REST}"),
     Pattern("link", r"\.[a-z]{2,6}/", rf"{_HOST}[a-z]{{2,3}}/(?=[\w@~?#]{{2}}){_REST}"),
     Pattern(
@@ -79,8 +83,12 @@ _IPS = (
 )
 
 
-def online_patterns(language: Language) -> list[Pattern]:
-    return [*_emails(language), *LINKS, *_HANDLES, *_IPS]
+def online_family(language: Language) -> Family:
+    return _family([*_emails(language), *_LINKS, *_HANDLES, *_IPS])
+
+
+def _family(patterns: Sequence[Pattern]) -> Family:
+    return "|".join(pattern.hint for pattern in patterns), patterns
 
 
 def _emails(language: Language) -> list[Pattern]:
@@ -118,7 +126,7 @@ def _emails(language: Language) -> list[Pattern]:
 def find_links(texts: Sequence[str]) -> list[list[Span]]:
     """Where each text has links and bare domains, in order and without overlaps."""
     batch = Batch(texts)
-    found = find_patterns(batch, [*_emails(Language("", "")), *LINKS])
+    found = find_patterns(batch, [_family([*_emails(Language("", "")), *_LINKS])])
     links: list[list[Span]] = [[] for _ in texts]
     for row, finds in found.items():
         merged = batch.to_raw(row, merge(finds, batch.plain[row]))

@@ -3,38 +3,43 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 from icefire.privacy.finds import Find, Found
 from icefire.privacy.spelling import Batch
 
 Match = re.Match[str]
+Weigh = Callable[[Match], float]  # a match's certainty; 0 refuses it
 
 
-@dataclass(frozen=True)
 class Pattern:
-    """It is matched against text without accents, in any letter case."""
+    """A shape in text without accents, in any letter case.
 
-    kind: str
-    hint: str  # for Arrow, which has no look-around: only the texts that match it are searched
-    shape: str
-    weigh: Callable[[Match], float] = lambda match: 1.0  # the certainty; 0 refuses the match
+    Only the texts in which Arrow finds the hint are searched. Arrow has no look-around.
+    """
 
-    @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self.shape, re.IGNORECASE)
+    def __init__(self, kind: str, hint: str, shape: str, weigh: Weigh = lambda match: 1.0) -> None:
+        self.kind, self.hint, self._weigh = kind, hint, weigh
+        self._shape = re.compile(shape, re.IGNORECASE)
 
     def find(self, plain: str) -> Iterator[Find]:
-        for match in self._compiled.finditer(plain):
-            if certainty := self.weigh(match):
+        for match in self._shape.finditer(plain):
+            if certainty := self._weigh(match):
                 yield Find(*match.span(), self.kind, certainty)
 
 
-def find_patterns(batch: Batch, patterns: Sequence[Pattern]) -> Found:
+Family = tuple[str, Sequence[Pattern]]  # with a cheap hint that all their matches share
+
+
+def find_patterns(batch: Batch, families: Sequence[Family]) -> Found:
     found: Found = defaultdict(list)
-    likely = batch.rows_with("(?i)" + "|".join(pattern.hint for pattern in patterns))
-    for pattern in patterns:
-        for row in batch.rows_with(f"(?i){pattern.hint}", among=likely):
-            found[row] += pattern.find(batch.plain[row])
+    for shared_hint, patterns in families:
+        likely = batch.rows_with(shared_hint)
+        for pattern in patterns:
+            for row in batch.rows_with(pattern.hint, among=likely):
+                found[row] += pattern.find(batch.plain[row])
     return found
+
+
+def follows(match: Match, pattern: re.Pattern[str], reach: int) -> bool:
+    """Whether a pattern is found in the few characters before a match."""
+    return bool(pattern.search(match.string, max(0, match.start() - reach), match.start()))

@@ -31,18 +31,23 @@ class PublicFigures:
         self._full = Phrases(full, language)
         self._short = Phrases((part for name in listed for part in (name[-1:], name[:2])), language)
 
+    def __bool__(self) -> bool:
+        return bool(self._plain)
+
     def __contains__(self, name: Words) -> bool:
-        return bool(self._plain) and _plain(name) in self._plain
+        return bool(self) and _plain(name) in self._plain
 
     def named_in_full(self, plain: str) -> Cover:
         return Cover(Span(start, end) for start, end, _ in self._full.find(plain))
 
-    def spare(self, names: list[Find], plain: str) -> list[Find]:
+    def spare(self, finds: list[Find], plain: str) -> list[Find]:
         """A surname alone is the figure's. Beside another name, it is a namesake's."""
-        if not self._plain:
-            return names
+        if not self:
+            return finds
+        names = [find for find in finds if find.kind == PERSON]
         left = self.named_in_full(plain).cut_from(names, plain)
-        return [name for name in left if not self._is_short_form(plain[name.start : name.end])]
+        masked = [name for name in left if not self._is_short_form(plain[name.start : name.end])]
+        return masked + [find for find in finds if find.kind != PERSON]
 
     def spare_lone(self, names: list[Find], plain: str) -> list[Find]:
         """An author elsewhere called "Kurti" does not hide the figure, but "Arben Kurti" goes."""

@@ -56,7 +56,7 @@ def _bearers(names: set[Words], authors: Iterable[Words], language: str) -> dict
     inflected: dict[str, set[Words]] = defaultdict(set)
 
     def introduce(person: Words) -> None:
-        for word in person:
+        for word in (*person, "".join(person)):
             for form in spellings(word):
                 exactly[form].add(person)
             for form in forms(word, language):

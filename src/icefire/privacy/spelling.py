@@ -1,5 +1,6 @@
 """See through the ways of typing a word: accents, invisible characters and case endings."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -22,11 +23,13 @@ _ACCENTS = "\u0300-\u036f"
 _INVISIBLE = "\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 _DECORATIVE = "\uff01-\uff5e\U0001d400-\U0001d7ff"  # full-width and mathematical letters
 _UNUSUAL = f"[{_ACCENTS}{_INVISIBLE}{_DECORATIVE}]"
-_CLUSTER = re.compile(f"[{_INVISIBLE}]+|.[{_ACCENTS}]+|[{_DECORATIVE}]")
+_MARKUP = r"&#?\w{2,8};|</?(?:p|br|div|[biu]|em|strong) ?/?>"  # exports often hold raw HTML
+_CLUSTER = re.compile(f"{_MARKUP}|[{_INVISIBLE}]+|.[{_ACCENTS}]+|[{_DECORATIVE}]")
 _STROKED = dict(zip("ðÐđĐøØłŁı’‘´‐‑‒–−", "dDdDoOlLi'''-----", strict=True))
 # How people write these letters on a keyboard that lacks them.
 _DIGRAPHS = {"þ": "th", "æ": "ae", "ø": "oe", "å": "aa", "đ": "dj", "ß": "ss"}
 _SHORTEST_STEM = 2
+_FEW_NAMES = 20
 
 
 class Batch:
@@ -36,11 +39,11 @@ class Batch:
         self.texts, self.plain = list(raw), _strip_all(raw)
         self._array = pa.array(self.plain, pa.large_string())
         self._edits: dict[int, list[Edit]] = {}
-        for row in self.rows_with(_UNUSUAL):
+        for row in self.rows_with(f"{_UNUSUAL}|{_MARKUP}"):
             clusters = _CLUSTER.finditer(raw[row])
-            self._edits[row] = [Edit(*match.span(), _compose(match[0])) for match in clusters]
+            self._edits[row] = [Edit(*match.span(), _as_seen(match[0])) for match in clusters]
             self.texts[row] = edits.apply(raw[row], self._edits[row])
-            self.plain[row] = _strip_all([self.texts[row]])[0]
+            [self.plain[row]] = _strip_all([self.texts[row]])
         if self._edits:
             self._array = pa.array(self.plain, pa.large_string())
 
@@ -49,7 +52,8 @@ class Batch:
         if among == []:
             return []
         array = self._array if among is None else self._array.take(among)
-        rows: list[int] = pc.indices_nonzero(pc.match_substring_regex(array, hint)).to_pylist()
+        matches = pc.match_substring_regex(array, hint, ignore_case=True)
+        rows: list[int] = pc.indices_nonzero(matches).to_pylist()
         return rows if among is None else [among[row] for row in rows]
 
     def to_raw(self, row: int, finds: list[Find]) -> list[Find]:
@@ -57,26 +61,32 @@ class Batch:
         return before_edits(finds, self._edits[row]) if row in self._edits else finds
 
 
+def _as_seen(cluster: str) -> str:
+    return "\n" if cluster[0] + cluster[-1] == "<>" else _compose(html.unescape(cluster))
+
+
 def _compose(cluster: str) -> str:
     return re.sub(_UNUSUAL, "", unicodedata.normalize("NFKC", cluster))
 
 
-@cache
 def _plain_codes() -> NDArray[np.uint32]:
     codes = np.arange(0x110000, dtype="<u4")
     for code in (*range(0xA0, 0x250), *range(0x386, 0x500), *range(0x1E00, 0x2060)):
-        base, *rest = unicodedata.normalize("NFKD", chr(code))
-        if all(map(unicodedata.combining, rest)):
-            codes[code] = ord(base)
+        parts = unicodedata.normalize("NFKD", chr(code))
+        if all(map(unicodedata.combining, parts[1:])):
+            codes[code] = ord(parts[0])
     codes[list(map(ord, _STROKED))] = list(map(ord, _STROKED.values()))
     codes[0xD800:0xE000] = 0xFFFD  # Arrow refuses half an emoji
     return codes
 
 
+_PLAIN_CODES = _plain_codes()
+
+
 def _strip_all(texts: Sequence[str]) -> list[str]:
     """Take off the accents, letter for letter, so that offsets stay true."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
-    joined = _plain_codes().take(codes).tobytes().decode("utf-32-le")
+    joined = _PLAIN_CODES.take(codes).tobytes().decode("utf-32-le")
     ends = np.cumsum([len(text) for text in texts]).tolist()
     return [joined[end - len(text) : end] for text, end in zip(texts, ends, strict=True)]
 
@@ -87,7 +97,7 @@ def strip_accents(text: str) -> str:
 
 @cache
 def _plain_letter(letter: str) -> str:
-    return chr(_plain_codes()[ord(letter)])
+    return chr(_PLAIN_CODES[ord(letter)])
 
 
 def spellings(word: str) -> set[str]:
@@ -118,10 +128,19 @@ def forms(name: str, code: str) -> frozenset[str]:
     return frozenset(found)
 
 
+def may_recur(names: Sequence[str], plain: str) -> bool:
+    """A quick test for a lone text: could it hold these names more often than they are listed?"""
+    if len(names) > _FEW_NAMES:
+        return True
+    lower = plain.lower()
+    beginnings = [strip_accents(name[:3]).lower() for name in names]
+    return any(lower.count(begun) > beginnings.count(begun) for begun in beginnings)
+
+
 @cache
 def _declensions(code: str) -> dict[str, set[str]]:
     """Each ending, with the endings that can take its place."""
-    others = defaultdict(set)
+    others: dict[str, set[str]] = defaultdict(set)
     for declension in language(code).declensions:
         endings = {way for ending in declension.split() for way in spellings(ending.lstrip("-"))}
         for ending in endings:
