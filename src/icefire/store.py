@@ -71,7 +71,12 @@ class Store:
     def _records(self) -> Iterator[Comment | Post | Answer]:
         yield from (Post(*row) for row in self.db.execute("SELECT * FROM posts"))
         yield from (Comment(*row) for row in self.db.execute("SELECT * FROM comments"))
-        for row in self.db.execute("SELECT * FROM answers"):
+        yield from self.answers()
+
+    def answers(self, **equal: str) -> Iterator[Answer]:
+        """All of them, or those whose columns have these values."""
+        where = "".join(f" AND {column} = :{column}" for column in equal)
+        for row in self.db.execute(f"SELECT * FROM answers WHERE true{where}", equal):
             item, task, annotator, labels, spans, origin, context, skipped, flagged, place = row
             yield Answer(
                 item,
@@ -93,11 +98,14 @@ def has_store(workspace: Workspace, name: str) -> bool:
 
 @contextmanager
 def open_store(workspace: Workspace, name: str) -> Iterator[Store]:
-    """The store of a dataset, made on first use. Each thread opens its own."""
+    """The store of a dataset, made on first use. One thread at a time may use it."""
     key = workspace.key
     path = workspace.private(name) / "store.sqlite"
     try:
-        with closing(sqlite3.connect(path, timeout=WAIT_SECONDS, isolation_level=None)) as db:
+        db = sqlite3.connect(
+            path, timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        with closing(db):
             db.executescript("PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON")
             store = Store(db, key)
             _check_format(store, path)

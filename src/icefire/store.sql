@@ -14,11 +14,11 @@ CREATE TABLE answers (
 );
 
 -- A crawl: each address that it has met. `turn` is null unless the page waits to be fetched.
--- A refused page is `replaced` if another was asked for instead.
+-- `retry` says when a refused page is asked for again: in the next "run" or "round".
 -- `request` and `headers` are JSON, and `body` is compressed with zlib.
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, site TEXT NOT NULL, url TEXT NOT NULL, request TEXT NOT NULL,
-    stamp TEXT, round INTEGER NOT NULL, turn INTEGER, refusal TEXT, replaced INTEGER,
+    stamp TEXT, round INTEGER NOT NULL, turn INTEGER, refusal TEXT, retry TEXT,
     fetched TEXT, final_url TEXT, headers TEXT, body BLOB,
     UNIQUE (site, url)
 );

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from icefire.errors import IcefireError, raise_together
+from icefire.recipe.annotation import Annotation
 from icefire.recipe.base import Settings, read_toml, validate
 from icefire.recipe.files import SourceFile
 from icefire.recipe.privacy import Privacy
@@ -43,6 +44,7 @@ class Recipe(Settings):
     """Tasks in the source whose answers are left out and counted."""
     annotator_groups: dict[str, list[str]] = {}
     """Groups whose agreement is also measured apart, with annotators as the source names them."""
+    annotation: Annotation = Annotation()
     splits: Splits = Splits()
     release: Release = Release()
 
