@@ -1,10 +1,13 @@
 """What icefire knows about each language. The facts are in `languages.toml`."""
 
+import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,7 @@ class Language:
     code: str
     name: str
     code_page: str = "cp1252"  # what Excel on Windows saves as "CSV"
+    common_words: Sequence[str] = ()  # frequent here, and rare in the other languages
     phone_regions: Sequence[str] = ()
     lemma_dictionary: str = ""  # simplemma's name for the language, where that is not its code
     abbreviations: Sequence[str] = ()  # never end a sentence; in lower case, without the last stop
@@ -35,5 +39,16 @@ class Language:
 @cache
 def language(code: str) -> Language:
     """The language with this ISO 639 code. One that is not listed gets the defaults."""
-    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return Language(code, **listed.get(code, {"name": code}))
+    return Language(code, **_listed().get(code, {"name": code}))
+
+
+def guess_language(texts: Iterable[str]) -> str | None:
+    """The listed language whose common words fill the texts, if one does."""
+    words = Counter(word for text in texts for word in re.findall(r"\w+", text.casefold()))
+    hits = {code: sum(words[word] for word in language(code).common_words) for code in _listed()}
+    best, second = sorted(hits, key=hits.__getitem__, reverse=True)[:2]
+    return best if hits[best] > max(0.05 * words.total(), 2 * hits[second]) else None
+
+
+def _listed() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -84,7 +84,7 @@ def _faults(job: Job, plan: Plan, form: str, folder: Path) -> Iterator[str]:
     if max(names.values(), default=1) > 1:
         yield "An annotator is named twice. Put each in one group."
     if (plan.copies or 0) > len(plan.groups) > 0:
-        yield f"{plan.copies} copies need as many annotators or groups. Add some, or lower --copies."
+        yield f"{plan.copies} copies need as many annotators or groups. Lower --copies."
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         yield f"{folder} is not empty, and may hold answers. Choose another folder."
 

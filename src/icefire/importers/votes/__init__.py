@@ -21,6 +21,8 @@ from icefire.recipe.files import SourceFile
 from icefire.recipe.tasks import Task
 from icefire.tables import SUFFIXES, Sheet, fold, read_table
 
+__all__ = ["VoteTable", "read_votes"]
+
 WHAT_TO_EXPORT = (
     "Give a table with the columns item, annotator and label; JSON from Label Studio (not "
     "JSON-MIN); JSONL from doccano or Prodigy; Argilla's or Potato's output folder; an INCEpTION "

@@ -25,7 +25,9 @@ SUGGESTED = "suggested "  # starts the header of a model's labels in a batch
 MAX_LABELS = 40
 MAX_LABEL_CHARACTERS = 60
 JOINS = (".", "_", ":", " ", "-", "/")
-PERSON = r"(?:ann|annotator|rater|coder|worker|judge|label+er|reviewer|a|r|w)[ _.-]?(?:\d+|[a-z])"
+PERSON = (
+    r"(?:ann|annotator|rater|coder|worker|judge|label+er|reviewer)[ _.-]?(?:\d+|[a-z])|[arw]\d+"
+)
 TALLY = r"(?:gold|majority|final|truth|true|consensus|adjudicated|agreement|total)\b"
 
 Columns = dict[str, str | list[str]]
@@ -68,6 +70,19 @@ def has_ticks(sheet: Sheet, columns: Iterable[str]) -> bool:
     return all(vocabulary(sheet, column) <= set(TICKS) for column in columns)
 
 
+def is_person(header: str) -> bool:
+    return bool(re.fullmatch(PERSON, fold(header)))
+
+
+def count_distinct(sheet: Sheet, columns: list[str]) -> int:
+    return len(sheet.table.select(columns).group_by(columns).aggregate([]))
+
+
+def varies(sheet: Sheet, item: list[str], column: str) -> bool:
+    """What describes an item is the same in all its rows. Answers seldom are."""
+    return count_distinct(sheet, [*item, column]) > count_distinct(sheet, item)
+
+
 def candidates(sheet: Sheet, reading: Reading) -> list[str]:
     """The columns that hold a few short values again and again, and are nothing else."""
     parts = (part for part in HEADERS if part != "label")
@@ -103,7 +118,7 @@ def by_content(sheet: Sheet, reading: Reading, columns: list[str]) -> dict[str, 
 
 
 def annotator_columns(sheet: Sheet, columns: list[str]) -> list[str]:
-    numbered = [column for column in columns if re.fullmatch(PERSON, fold(column))]
+    numbered = [column for column in columns if is_person(column)]
     if len(numbered) > 1:
         return numbered
     words = {c: vocabulary(sheet, c) for c in columns if not re.match(TALLY, fold(c))}

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from icefire.errors import IcefireError
 from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
-from icefire.importers.votes.guess import complete, per_task
+from icefire.importers.votes.guess import complete, per_task, varies
 from icefire.importers.votes.layout import OWN_IDS
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.table import VoteTable
@@ -139,12 +139,6 @@ def _answer_columns(
         if fold(question) in OWN_IDS or re.fullmatch(platform.bookkeeping, question):
             continue
         is_asked = platform.answers or reading.task(question) or sheet.find(f"{column}_gold")
-        if is_asked or (item and _varies(sheet, item, column)):
+        if is_asked or (item and varies(sheet, [item], column)):
             found[question] = column
     return found
-
-
-def _varies(sheet: Sheet, item: str, column: str) -> bool:
-    """The uploaded data is the same in all of an item's rows. Answers seldom are."""
-    pairs = pa.table({"item": sheet.table[item], "cell": sheet.table[column]})
-    return len(pairs.group_by(["item", "cell"]).aggregate([])) > len(sheet.table[item].unique())

@@ -40,7 +40,7 @@ class VoteTable:
 
     def answers(self) -> pa.Table:
         """Each distinct cell is interpreted once, so that millions of rows take seconds."""
-        parts = [self._answers_to(question) for question in self._questions()]
+        parts = [self._answers_to(question) for question in self.questions()]
         return pa.concat_tables(parts)
 
     def texts(self) -> pa.Table:
@@ -52,7 +52,7 @@ class VoteTable:
         first = pc.index_in(pairs["id"].unique(), pairs["id"])
         return to_table(starmap(Comment, rows_of(pairs.take(first), "id", "text")), COMMENTS)
 
-    def _questions(self) -> Iterator[Question]:
+    def questions(self) -> Iterator[Question]:
         unnamed = None
         if not self._find("task"):
             label = self.sheet.find(self.columns.label or "label") or "label"

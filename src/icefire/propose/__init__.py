@@ -1,0 +1,212 @@
+"""Start a dataset: a commented recipe, proposed from a template and the user's own files."""
+
+import filecmp
+import re
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.corpus import ANSWERS, Corpus, with_columns
+from icefire.errors import IcefireError, raise_together, suggest
+from icefire.files import read_text, write_text
+from icefire.importers import read_file, votes
+from icefire.importers.votes.members import members
+from icefire.importers.votes.reading import UNNAMED_TASK, Reading
+from icefire.languages import guess_language
+from icefire.propose.columns import describe_table
+from icefire.propose.tasks import Observed, match, observe, parent_of, released_name
+from icefire.propose.text import Draft
+from icefire.recipe import Recipe
+from icefire.recipe.base import read_toml, validate
+from icefire.recipe.columns import CommentColumns
+from icefire.recipe.files import SourceFile
+from icefire.recipe.tasks import Task
+from icefire.recipe.votes import VoteColumns
+from icefire.tables import SUFFIXES, fold
+from icefire.workspace import Workspace
+
+DEFAULT_TEMPLATE = "sentiment"
+OWN_FOLDERS = ("builders", "cards", "data", "private", "scrapers")
+SPLITS = {
+    "train": "train(ing)?",
+    "validation": "dev|val|valid|validation|trial",
+    "test": "test(set)?",
+}
+TEXTS_FOR_LANGUAGE = 2_000
+
+
+def propose(
+    workspace: Workspace,
+    name: str,
+    paths: Sequence[Path] = (),
+    template: str | None = None,
+    language: str | None = None,
+    text: str | None = None,
+) -> Draft:
+    """Without a language it is told from the texts. Nothing is written yet."""
+    templates = _templates(workspace)
+    raise_together(_faults(workspace, name, paths, template, language, list(templates)))
+    draft = Draft(name, language or "en", template)
+    draft.files = _with_splits([_describe(path, text, draft.language) for path in paths])
+    recipe = Recipe(name=name, title=name, language=draft.language)
+    parts = [
+        read_file(path, spec, recipe, workspace)
+        for path, (spec, _) in zip(paths, draft.files, strict=True)
+    ]
+    texts = Corpus.join(parts).comments["text"][:TEXTS_FOR_LANGUAGE].to_pylist()
+    if texts and not language:
+        if not (guessed := guess_language(texts)):
+            raise IcefireError(
+                "The comments' language cannot be told, and names are found by it. Give its code, "
+                "as in --language is."
+            )
+        draft.language = guessed
+    observed = observe(_named_answers(draft, parts))
+    if not template:
+        fitting = (key for key, tasks in templates.items() if _fits(observed, tasks))
+        draft.template = next(fitting, None) if observed else DEFAULT_TEMPLATE
+    tasks = templates.get(draft.template or "", {})
+    _add_tasks(draft, observed, tasks, match(observed, tasks, chosen=bool(template)))
+    return draft
+
+
+def write(workspace: Workspace, draft: Draft, paths: Sequence[Path]) -> Path:
+    """Git is told to ignore the private folders before anything is copied into them."""
+    ignore = workspace.root / ".gitignore"
+    lines = read_text(ignore).splitlines() if ignore.exists() else []
+    lines += [line for line in ("/data/", "/private/", f"/{draft.name}/") if line not in lines]
+    write_text(ignore, "\n".join(lines) + "\n")
+    folder = workspace.root / "data" / draft.name
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        if not (copy := folder / path.resolve().name).exists():
+            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, copy)
+    recipe = workspace.root / "builders" / f"{draft.name}.toml"
+    write_text(recipe, str(draft))
+    return recipe
+
+
+def _templates(workspace: Workspace) -> dict[str, dict[str, Task]]:
+    paths = {
+        n: workspace.find(f"builders/tasks/{n}.toml") for n in workspace.names("builders/tasks")
+    }
+    blank = {"name": "template", "title": "", "language": "en"}
+    return {
+        name: validate(Recipe, read_toml(path) | blank, path).tasks
+        for name, path in paths.items()
+        if path
+    }
+
+
+def _faults(
+    workspace: Workspace,
+    name: str,
+    paths: Sequence[Path],
+    template: str | None,
+    language: str | None,
+    templates: list[str],
+) -> Iterator[str]:
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]*", name) or name.lower() in OWN_FOLDERS:
+        yield f'"{name}" cannot name a dataset. Use letters, digits, _ and -, and no folder\'s name.'
+        return
+    if name in workspace.names("builders"):
+        yield f"There is already a recipe builders/{name}.toml. Edit it, or choose another name."
+    elif (workspace.root / name).exists():
+        yield f"{name} already exists here, and the dataset is built under that name. Choose another."
+    if template and template not in templates:
+        yield f'There is no template "{template}". {suggest(template, templates)}'
+    if language and not re.fullmatch("[a-z]{2,3}", language):
+        yield f'"{language}" is not a language code. Give one such as "is" or "en".'
+    if len({path.resolve().name for path in paths}) < len(paths):
+        yield "Two of the files have the same name. Give the folder that holds their folders."
+    for path in paths:
+        copy = workspace.root / "data" / name / path.resolve().name
+        if not path.exists():
+            yield f"{path}: there is no such file. Check the path."
+        elif copy.exists() and not (copy.samefile(path) or filecmp.cmp(copy, path, shallow=False)):
+            yield f"{copy} already exists and differs from {path}. Move one of them away."
+        elif copy.parent.resolve().is_relative_to(path.resolve()):
+            yield f"{path} would be copied into itself. Give the files in it instead."
+
+
+def _describe(path: Path, text: str | None, language: str) -> tuple[SourceFile, list[str]]:
+    name, reading = path.resolve().name, Reading(language=language)
+    if name.startswith(".") or ":" in name or "\\" in name:
+        raise IcefireError(f"{path}: a recipe cannot name this file. Give it a plainer name.")
+    files = members(path)
+    is_export = votes.read_export(files, reading) is not None
+    if not is_export and path.is_file() and path.suffix.lower() in SUFFIXES:
+        return describe_table(path, text, reading)
+    comments = CommentColumns(text=text)
+    if is_export or votes.holds_votes(files, reading):
+        return SourceFile(name=name, votes=VoteColumns(), comments=comments if text else None), []
+    return SourceFile(name=name, comments=comments), []
+
+
+def _with_splits(files: list[tuple[SourceFile, list[str]]]) -> list[tuple[SourceFile, list[str]]]:
+    """Files called train and test are the source's official splits."""
+
+    def split_of(spec: SourceFile) -> str | None:
+        words = re.findall("[a-z]+", spec.name.lower()) if spec.comments else []
+        fitting = (
+            key for key, rule in SPLITS.items() for word in words if re.fullmatch(rule, word)
+        )
+        return next(fitting, None)
+
+    if len({split_of(spec) for spec, _ in files} - {None}) < 2:
+        return files
+    return [(spec.model_copy(update={"split": split_of(spec)}), unread) for spec, unread in files]
+
+
+def _named_answers(draft: Draft, parts: list[Corpus]) -> pa.Table:
+    """A file that names no task answers the one of another file whose labels it uses."""
+    tables = [part.answers for part in parts]
+    named = observe(pa.concat_tables([ANSWERS.empty_table(), *tables]))
+    for index, (spec, unread) in enumerate(draft.files):
+        if not (spec.votes and spec.votes.label and not spec.votes.task):
+            continue
+        labels = set(pc.list_flatten(tables[index]["labels"]).to_pylist())
+        fitting = [t.name for t in named if t.name != UNNAMED_TASK and labels <= set(t.counts)]
+        if len(fitting) == 1 and labels:
+            columns = spec.votes.model_copy(
+                update={"label": None, "tasks": {fitting[0]: spec.votes.label}}
+            )
+            draft.files[index] = spec.model_copy(update={"votes": columns}), unread
+            tables[index] = with_columns(tables[index], task=[fitting[0]] * len(tables[index]))
+    return pa.concat_tables([ANSWERS.empty_table(), *tables])
+
+
+def _fits(observed: list[Observed], tasks: Mapping[str, Task]) -> bool:
+    """A template is taken unasked only where the files use its own task names and labels."""
+    matched = match(observed, tasks, chosen=False)
+    return len(matched) == len(observed) > 1
+
+
+def _add_tasks(
+    draft: Draft, observed: list[Observed], tasks: Mapping[str, Task], matched: dict[str, str]
+) -> None:
+    names = dict(matched)
+    for index, seen in enumerate(observed):
+        if seen.name not in matched:
+            names[seen.name] = released_name(seen.name, {*tasks, *names.values()})
+        name = names[seen.name]
+        draft.counts[name] = {label: seen.counts[label] for label in seen.labels}
+        task = tasks.get(name) or Task()
+        settings = draft.tasks[name] = {}
+        if fold(seen.name) not in map(fold, (name, *task.called)):
+            settings["called"] = [*task.called, seen.name]
+        if name not in tasks:
+            settings |= {"kind": seen.kind, "question": "", "labels": seen.labels}
+            own = [other for other in observed[:index] if other.name not in matched]
+            if parent := parent_of(seen, own):
+                settings["when"] = {names[parent[0].name]: parent[1]}
+            settings["rules"] = ["majority"]
+        elif seen.has_spans and seen.counts and not task.labels:
+            settings["labels"] = seen.labels
+        elif (unknown := seen.unknown_to(task)) and seen.fits(task):
+            settings["ignore"] = unknown
+        elif unknown:
+            draft.unmapped[name] = unknown

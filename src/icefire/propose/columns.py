@@ -1,0 +1,153 @@
+"""Work out which columns of a user's table hold the comments and the votes."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from icefire.errors import IcefireError
+from icefire.importers import votes
+from icefire.importers.comments import expected_headers
+from icefire.importers.comments.headers import HEADERS, find_columns
+from icefire.importers.votes import guess, platforms
+from icefire.importers.votes.cells import SEPARATORS, TICKS, split
+from icefire.importers.votes.layout import find_column, offset_columns
+from icefire.importers.votes.reading import Reading
+from icefire.recipe.columns import CommentColumns
+from icefire.recipe.files import SourceFile
+from icefire.recipe.votes import VoteColumns
+from icefire.tables import Sheet, fold
+
+THREAD = r"(conv|conversation|dialogue|discussion|doc|document) ?id"
+TAG = r"(?i)</(p|div|a|b|i|span)>|<br\s*/?>"
+
+
+def describe_table(path: Path, text: str | None, reading: Reading) -> tuple[SourceFile, list[str]]:
+    """The file's entry in the recipe, and the columns that may hold labels but are not read."""
+    sheet = votes.open_table(path, reading, expected_headers(CommentColumns(text=text)))
+    spec = SourceFile(name=path.name)
+    if platforms.recognise(sheet):
+        comments = CommentColumns(text=text) if text else None
+        return spec.model_copy(update={"comments": comments, "votes": VoteColumns()}), []
+    if _is_bare_list(sheet):
+        columns = VoteColumns(item="id", label="label")
+        return spec.model_copy(update={"header": ["id", "label"], "votes": columns}), []
+    spec = spec.model_copy(update={"comments": _comment_columns(sheet, text, reading)})
+    reading = replace(reading, spec=spec)
+    candidates = _candidates(sheet, spec.comments, reading)
+    found = _vote_columns(sheet, candidates, reading)
+    table = found and votes.VoteTable(sheet, found, reading)
+    used = {c for q in (table.questions() if table else ()) for c in (q.column, *q.ticks)}
+    if not found and not spec.comments:
+        raise IcefireError(
+            f"{path.name}: no column looks like comments or labels. Name the comments' column "
+            "with --text-column."
+        )
+    return spec.model_copy(update={"votes": found}), [c for c in candidates if c not in used]
+
+
+def _is_bare_list(sheet: Sheet) -> bool:
+    """Ids and labels without a header row, as shared tasks release them."""
+    headers = sheet.columns
+    return len(headers) == 2 and headers[0].isdigit() and headers[1] in sheet.table[1].to_pylist()
+
+
+def _comment_columns(sheet: Sheet, text: str | None, reading: Reading) -> CommentColumns | None:
+    text = text or _text_column(sheet)
+    if text is None:
+        return None
+    found: dict[str, object] = dict(find_columns(sheet, CommentColumns(text=text)))
+    column = sheet.table[str(found["text"])]
+    threads = (header for header in sheet.columns if re.fullmatch(THREAD, fold(header)))
+    if thread := found.get("thread") or next(threads, None):
+        found["thread"] = thread
+    if split_column := sheet.find("split"):
+        found["split"] = split_column
+    annotator = find_column(sheet, reading.columns, "annotator")
+    if "id" in found and _numbers_rows(sheet, str(found["id"]), str(found["text"]), annotator):
+        found["id"] = ""
+    if pc.mean(pc.match_substring_regex(column, TAG).cast("int8")).as_py() > 0.1:
+        found["html"] = True
+    return CommentColumns.model_validate(found)
+
+
+def _text_column(sheet: Sheet) -> str | None:
+    """Under a usual header, or else the column of several words that repeats itself least."""
+    if usual := sheet.find(*HEADERS["text"]):
+        return usual
+    wordy = {}
+    for header, column in zip(sheet.columns, sheet.table.columns, strict=True):
+        phrases = column.filter(pc.match_substring_regex(column, r"\pL.* .* .*\pL"))
+        if header and len(phrases) > len(sheet) / 3:
+            wordy[header] = len(column.unique()), pc.sum(pc.utf8_length(column)).as_py()
+    return max(wordy, key=wordy.__getitem__, default=None)
+
+
+def _numbers_rows(sheet: Sheet, id_column: str, text: str, annotator: str | None) -> bool:
+    """Whether the ids are those of the votes, or of anything else but the comments."""
+    ids, texts = (len(sheet.table[column].unique()) for column in (id_column, text))
+    is_of_votes = bool(annotator) and ids == len(sheet) and texts < 0.9 * len(sheet)
+    return is_of_votes or (ids < 0.9 * texts)
+
+
+def _candidates(sheet: Sheet, comments: CommentColumns | None, reading: Reading) -> list[str]:
+    """Where annotators overlap, a column that never varies between them describes the item."""
+    taken = set(comments.model_dump().values()) if comments else set()
+    found = [column for column in guess.candidates(sheet, reading) if column not in taken]
+    item = comments and (comments.id or comments.text)
+    if not item or not find_column(sheet, reading.columns, "annotator"):
+        return found
+    keys = [item, *filter(None, [comments and comments.thread])]
+    repeats = len(sheet) - guess.count_distinct(sheet, keys)
+    return [
+        c
+        for c in found
+        if repeats < 100 or guess.has_ticks(sheet, [c]) or guess.varies(sheet, keys, c)
+    ]
+
+
+def _vote_columns(sheet: Sheet, candidates: list[str], reading: Reading) -> VoteColumns | None:
+    named = {
+        part: find_column(sheet, reading.columns, part) for part in ("annotator", "task", "label")
+    }
+    columns = VoteColumns()
+    found = None
+    if named["label"] or offset_columns(sheet, columns, reading):
+        found = guess.complete(sheet, columns, reading)
+    elif candidates:
+        found = columns.model_copy(update=_layout(sheet, candidates, reading))
+    if found is None:
+        return None
+    settings = {"annotator": named["annotator"], "separator": _separator(sheet, found, candidates)}
+    if found.label and found.task is None:
+        settings["task"] = named["task"]
+    return found.model_copy(update=settings)
+
+
+def _layout(sheet: Sheet, candidates: list[str], reading: Reading) -> dict[str, object]:
+    """Columns of ones and zeros are labels or tasks, unless they are named like annotators."""
+    ticks = [c for c in candidates if guess.has_ticks(sheet, [c]) and not guess.is_person(c)]
+    if not ticks:
+        return guess.by_content(sheet, reading, candidates)
+    tasks = guess.per_task(sheet, candidates)
+    loose = [column for column in ticks if column in tasks]
+    rows = sheet.rows(*loose) if len(loose) > 1 else ()
+    if {sum(TICKS.get(fold(cell), False) for cell in row) for row in rows} == {1}:
+        tasks = {"label": loose} | {task: c for task, c in tasks.items() if task not in loose}
+    return {"tasks": tasks}
+
+
+def _separator(sheet: Sheet, found: VoteColumns, candidates: list[str]) -> str | None:
+    """A character that joins labels which also stand alone."""
+    columns = {*filter(None, [found.label]), *found.annotators, *candidates}
+    cells = {cell.strip() for c in columns for cell in sheet.table[c].unique().to_pylist()}
+    joins = Counter(
+        separator
+        for cell in cells
+        for separator in SEPARATORS
+        if len(parts := split(cell, separator)) > 1
+        and all(part in cells and not part.isdigit() for part in parts)
+    )
+    return max(SEPARATORS, key=joins.__getitem__) if joins else None

@@ -1,0 +1,43 @@
+"""A proposed recipe as commented TOML."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jinja2 import Environment, StrictUndefined
+
+from icefire.recipe.files import SourceFile
+
+
+@dataclass
+class Draft:
+    name: str
+    language: str
+    template: str | None = None
+    files: list[tuple[SourceFile, list[str]]] = field(default_factory=list)  # with unread columns
+    tasks: dict[str, dict[str, object]] = field(default_factory=dict)  # settings, by name
+    counts: dict[str, Mapping[str, int]] = field(default_factory=dict)  # of labels, by task
+    unmapped: dict[str, list[str]] = field(default_factory=dict)  # labels outside the template
+
+    def __str__(self) -> str:
+        environment = Environment(trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
+        environment.filters |= {"toml": _value, "key": _key, "settings": _settings}
+        template = Path(__file__).with_name("recipe.toml.jinja").read_text(encoding="utf-8")
+        return environment.from_string(template).render(vars(self)) + "\n"
+
+
+def _settings(spec: SourceFile) -> Iterator[tuple[str, object]]:
+    yield from spec.model_dump(exclude_defaults=True).items()
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _value(name)
+
+
+def _value(value: object) -> str:
+    if isinstance(value, Mapping):
+        pairs = ", ".join(f"{_key(key)} = {_value(each)}" for key, each in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
