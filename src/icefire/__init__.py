@@ -7,7 +7,10 @@ from typing import Any
 _HOMES = {
     "Anonymiser": "privacy",
     "IcefireError": "errors",
+    "agreement": "labels.frames",
+    "alpha": "labels.frames",
     "extract_comments": "collect.extract",
+    "reconcile": "labels.frames",
 }
 __all__ = sorted(_HOMES)
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from icefire.corpus import Corpus
 from icefire.labels import coefficients
 from icefire.labels.annotators import Annotator, Pair, annotator_reports, pair_reports
-from icefire.labels.arrays import Bools, Ints, numbers, positions
+from icefire.labels.arrays import Bools, Ints, flatten, numbers
 from icefire.labels.coefficients import Estimate, Interval
 from icefire.labels.votes import Votes, adjudicators, votes_on
 from icefire.recipe import Recipe
@@ -61,7 +61,7 @@ class Agreement:
 def measure(
     corpus: Corpus, recipe: Recipe, alias: Callable[[str], str] | None = None
 ) -> dict[str, Agreement]:
-    """Agreement in a tidy corpus whose texts are still raw.
+    """Agreement in a tidy corpus.
 
     Annotators appear as `alias(name)`, or else as "#1", "#2" and so on, the busiest first.
     """
@@ -70,7 +70,7 @@ def measure(
     for name, task in recipe.tasks.items():
         votes = votes_on(name, corpus.answers, recipe.tasks)
         votes = votes.where(~votes.by(adjudicators(name, recipe.tasks)))
-        measured[name] = measure_task(votes, task, corpus.comments, recipe.annotator_groups, alias)
+        measured[name] = _measure_task(votes, task, corpus.comments, recipe.annotator_groups, alias)
     return measured
 
 
@@ -80,15 +80,19 @@ def numbering(annotators: pa.ChunkedArray) -> Callable[[str], str]:
     return {name: f"#{rank}" for rank, (_, name) in enumerate(ranked, 1)}.__getitem__
 
 
-def measure_task(
+def on_scale(votes: Votes, task: Task) -> Votes:
+    """An answer with several labels is a value of its own, which has no place on a scale."""
+    return votes if task.scale == "nominal" else votes.where(votes.sizes == 1)
+
+
+def _measure_task(
     votes: Votes,
     task: Task,
     comments: pa.Table,
     groups: Mapping[str, Sequence[str]],
     alias: Callable[[str], str],
 ) -> Agreement:
-    if task.scale != "nominal":
-        votes = votes.where(votes.sizes == 1)  # several labels have no place on a scale
+    votes = on_scale(votes, task)
     lengths = _text_lengths(votes, comments) if task.kind == "span" else None
 
     def overall(some: Votes) -> Agreement:
@@ -98,8 +102,9 @@ def measure_task(
 
     def on_label(label: int) -> Agreement:
         if task.kind != "span":
-            return _on_label(votes, label)
-        return _on_spans(replace(votes, spans=votes.spans.take(votes.spans.kind == label)), lengths)
+            return _counting_only(label, votes, _on_label(votes, label))
+        typed = replace(votes, spans=votes.spans.take(votes.spans.kind == label))
+        return _counting_only(label, votes, _on_spans(typed, lengths))
 
     names = [alias(name) for name in votes.annotators.to_pylist()]
     return replace(
@@ -174,7 +179,7 @@ def _on_label(votes: Votes, label: int) -> Agreement:
     overlap = votes.answered > 1
     yes, answers = votes.counts[:, label][overlap], votes.answered[overlap]
     split_pairs = yes * (answers - yes) / (answers - 1)
-    summary = _summary(
+    return _summary(
         votes,
         "label",
         split=split_pairs > 0,
@@ -182,12 +187,24 @@ def _on_label(votes: Votes, label: int) -> Agreement:
         alpha=coefficients.yes_no_alpha(yes[:, None], answers, split_pairs),
         raw_agreement=coefficients.mean(1 - 2 * split_pairs / answers),
     )
+
+
+def _counting_only(label: int, votes: Votes, summary: Agreement) -> Agreement:
+    yes = votes.counts[:, label][votes.answered > 1]
     return replace(summary, items=int((yes > 0).sum()), answers=int(yes.sum()))
 
 
 def _text_lengths(votes: Votes, comments: pa.Table) -> Ints | None:
-    comment = positions(votes.items, comments["id"])
-    return None if (comment < 0).any() else numbers(pc.utf8_length(comments["text"]))[comment]
+    """The length of each item's raw text, which its spans refer to, if all the texts are known."""
+    texts = comments.select(["text", "edits"]).take(pc.index_in(votes.items, comments["id"]))
+    if texts["text"].null_count:
+        return None
+    item, rounds = flatten(texts["edits"])
+    round_, edits = flatten(rounds)
+    start, end, text = edits.flatten()
+    growth = numbers(pc.utf8_length(text)) - (numbers(end) - numbers(start))
+    grown = np.bincount(item[round_], growth, len(texts)).astype(int)
+    return np.asarray(numbers(pc.utf8_length(texts["text"])) - grown)
 
 
 def _on_spans(votes: Votes, lengths: Ints | None) -> Agreement:

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from icefire.labels import rules
-from icefire.labels.arrays import Bools, Floats, Ints, sole_best
-from icefire.labels.model import probabilities
+from icefire.labels.arrays import Bools, Floats, Ints
+from icefire.labels.model import infer
 from icefire.labels.rules import DROP, NO, OPEN, YES
 from icefire.labels.spans import Spans
 from icefire.labels.votes import Votes
@@ -63,9 +63,8 @@ def run_cascade(steps: Sequence[Rule], votes: Votes, rulings: Votes, task: Task)
 
 def _choose_one(outcome: Outcome, pending: Bools, votes: Votes, rule: Rule, task: Task) -> None:
     if rule.rule == "model":
-        belief = probabilities(votes)
+        winners, belief = infer(votes)
         outcome.soft[pending] = belief[pending]
-        winners = sole_best(belief)
     else:
         winners = rules.SINGLE[rule.rule](votes, rule)
     outcome.verdicts[pending] = winners[pending, None] == np.arange(len(votes.labels))
@@ -79,10 +78,10 @@ def _choose_each(outcome: Outcome, pending: Bools, votes: Votes, rule: Rule, tas
     def verdict_on(label: int | None) -> Ints:
         if rule.rule != "model":
             return rules.yes_or_no(votes.about(label), rule)
-        belief = probabilities(votes.about(label))
+        winners, belief = infer(votes.about(label))
         if label is not None:
             outcome.soft[pending, label] = belief[pending, YES]
-        return sole_best(belief)
+        return winners
 
     none = task.labels.index(task.none) if task.none else None
     others = [label for label in range(len(task.labels)) if label != none]

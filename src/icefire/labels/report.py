@@ -1,11 +1,13 @@
-"""Agreement as tables: for the terminal, a card or a paper."""
+"""Agreement and decisions in words and tables: for the terminal, a card or a paper."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from icefire.labels.agreement import Agreement
 from icefire.labels.coefficients import Interval
+from icefire.labels.decide import STATUSES, Decisions
 
 COEFFICIENTS = {
     "alpha": "Alpha",
@@ -99,6 +101,14 @@ def _cells(row: Iterable[str]) -> Iterator[str]:
     return (" ".join(cell.split()) for cell in row)
 
 
+def plain(table: Table) -> str:
+    """Never cut or wrapped to fit, since half an interval would mislead."""
+    rows = [list(_cells(row)) for row in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    rows.insert(1, ["-" * width for width in widths])
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
 def markdown(table: Table) -> str:
     def line(row: Iterable[str]) -> str:
         # Brackets around figures stay as they are, since no link can follow them.
@@ -126,6 +136,18 @@ def latex(table: Table) -> str:
     opening = rf"\begin{{tabular}}{{{'l' * len(table.header)}}}"
     body = [r"\toprule", line(table.header), r"\midrule", *map(line, table.rows), r"\bottomrule"]
     return "\n".join([opening, *body, r"\end{tabular}"])
+
+
+def account(task: str, decisions: Decisions) -> Iterator[str]:
+    """What each step of a cascade decided."""
+    statuses = Counter(decisions.table["status"].to_pylist())
+    counts = (f"{statuses[key]:,} {key.replace('_', ' ')}" for key in STATUSES if statuses[key])
+    yield f"{task}: {', '.join(counts) or 'no answers'}"
+    yield from (f"  {step.items:>7,}  {step.name}: {step.description}" for step in decisions.steps)
+    if decisions.differs_from_majority:
+        yield f"  {decisions.differs_from_majority:>7,}  would differ under plain majority."
+    if statuses["unresolved"]:
+        yield "  A further rule, such as model, can settle what is unresolved."
 
 
 def agreement_markdown(measured: Mapping[str, Agreement]) -> str:

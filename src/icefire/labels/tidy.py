@@ -1,5 +1,6 @@
 """Bring a source's answers into the recipe's terms, and count whatever was odd about them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -25,13 +26,21 @@ def tidy(corpus: Corpus, recipe: Recipe) -> Corpus:
     if not len(corpus.answers):
         return corpus
     corpus, faults = _name_tasks(corpus, recipe)
-    corpus, label_faults = _name_labels(corpus, recipe.tasks)
+    corpus, label_faults = name_labels(corpus, recipe.tasks)
     raise_together([*faults, *label_faults])
     corpus = _clip_spans(_drop_strays(corpus))
     corpus = _drop_contradictions(_merge_repeats(corpus), recipe.tasks)
     several = _of_kind(corpus.answers, recipe.tasks, "single") & (_sizes(corpus.answers) > 1)
     note = "answers with several labels in a single-choice task, where each label is one vote"
-    return corpus.note({note: int(several.sum())})
+    absent = _named_annotators(recipe) - set(corpus.answers["annotator"].unique().to_pylist())
+    return corpus.note(
+        {note: int(several.sum()), "annotators in the recipe who gave no answer": len(absent)}
+    )
+
+
+def _named_annotators(recipe: Recipe) -> set[str]:
+    in_rules = {rule.annotator for task in recipe.tasks.values() for rule in task.rules}
+    return set(filter(None, in_rules)).union(*recipe.annotator_groups.values())
 
 
 def _sizes(answers: pa.Table) -> Ints:
@@ -70,7 +79,7 @@ def _name_tasks(corpus: Corpus, recipe: Recipe) -> tuple[Corpus, list[str]]:
         for number in np.flatnonzero(numbers(meant.is_null()) & ~retired)[:FAULTS_SHOWN]
     ]
     corpus = replace(corpus, answers=with_columns(corpus.answers, task=meant.take(spelling)))
-    return corpus.drop_answers(retired[spelling], "answers to a retired task"), faults
+    return corpus.drop_answers(retired[spelling], "answers to a task that is left out"), faults
 
 
 def _translate(
@@ -96,7 +105,7 @@ def _translate(
     return pa.array(meant, TEXT).take(pair), faults
 
 
-def _name_labels(corpus: Corpus, tasks: Mapping[str, Task]) -> tuple[Corpus, list[str]]:
+def name_labels(corpus: Corpus, tasks: Mapping[str, Task]) -> tuple[Corpus, list[str]]:
     answers = corpus.answers
     rows, spelt = flatten(answers["labels"])
     labels, faults = _translate(answers, rows, spelt, tasks)
@@ -110,12 +119,10 @@ def _name_labels(corpus: Corpus, tasks: Mapping[str, Task]) -> tuple[Corpus, lis
         labels=nest(rows[kept], labels.filter(kept), len(answers)),
         spans=nest(owners, spans, len(answers)),
     )
-    corpus = replace(corpus, answers=named).note(
-        {
-            "spans kept without their type, which the recipe ignores": types.null_count
-            - kinds.null_count
-        }
-    )
+    untyped = {
+        "spans kept without their blank or ignored type": types.null_count - kinds.null_count
+    }
+    corpus = replace(corpus, answers=named).note(untyped)
     empty = (_sizes(named) == 0) & ~numbers(named["skipped"])
     emptied = empty & (_sizes(answers) > 0) & ~_of_kind(named, tasks, "span")
     blank = empty & ~emptied & _of_kind(named, tasks, "single")
@@ -142,7 +149,7 @@ def _clip_spans(corpus: Corpus) -> Corpus:
     if not len(rows):
         return corpus
     comment = positions(answers["item"], corpus.comments["id"])[rows]
-    length = numbers(pc.utf8_length(corpus.comments["text"]))[comment]
+    length = numbers(pc.utf8_length(corpus.comments["text"]).fill_null(2**31 - 1))[comment]
     start, end, kind = spans.flatten()
     first = numbers(start).clip(0, length)
     last = numbers(end).clip(first, length)
@@ -178,7 +185,7 @@ def _merge_repeats(corpus: Corpus) -> Corpus:
         flagged=pa.array(np.bincount(group, numbers(answers["flagged"]), count) > 0),
     )
     repeats = {"repeated answers, merged with the same annotator's other": len(answers) - count}
-    dropped = corpus.dropped_answers + type(corpus.dropped_answers)(repeats)
+    dropped = corpus.dropped_answers + Counter(repeats)
     return replace(corpus, answers=merged, dropped_answers=dropped)
 
 

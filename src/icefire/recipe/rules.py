@@ -11,6 +11,17 @@ from icefire.recipe.base import Settings
 ADJUDICATOR = "adjudicator"
 """Answers under this name are decisions, never votes."""
 
+PLACEHOLDERS = {
+    "label": "LABEL",
+    "label_or_leader": "LABEL, or else the leading label,",
+    "label_or_each": "LABEL, or else each label,",
+    "share": "SHARE",
+    "quota": "SHARE of the votes, or VOTES votes",
+    "order": "ORDER",
+    "cuts": "the labels of AT_MOST and AT_LEAST with LABEL between, or else the nearest label",
+    "checkers": " (CHECKERS or more)",
+}
+
 
 class Definition(NamedTuple):
     """What a rule does, in the words of the help, the manual and the card."""
@@ -20,6 +31,11 @@ class Definition(NamedTuple):
     span: str = ""
     needs: tuple[str, ...] = ()
     takes: tuple[str, ...] = ()
+
+    def in_general(self) -> Iterator[tuple[str, str]]:
+        """Each kind of task that the rule is for, and its words with the settings in capitals."""
+        kinds = {"single": self.single, "multi": self.multi, "span": self.span}
+        return ((kind, words.format(**PLACEHOLDERS)) for kind, words in kinds.items() if words)
 
 
 def _for_all_kinds(words: str, takes: tuple[str, ...] = ()) -> Definition:

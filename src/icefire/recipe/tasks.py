@@ -91,13 +91,19 @@ def task_faults(tasks: Mapping[str, Task]) -> Iterator[str]:
         for called in (name, *task.called):
             if (owner := owners.setdefault(fold(called), name)) != name:
                 yield f'tasks.{name}: "{called}" also names task "{owner}". Rename one.'
-        faults = (*_label_faults(task), *_parent_faults(task, tasks), *_source_faults(task, tasks))
-        yield from (f"tasks.{name}.{fault}" for fault in (*faults, *rule_faults(task, tasks)))
+        yield from (f"tasks.{name}.{fault}" for fault in faults_of(task, tasks))
     try:
         parents_first(tasks)
     except CycleError as error:
         circle = error.args[1]
         yield f"tasks.{circle[0]}: {' -> '.join(circle)} depend on each other. Break the circle."
+
+
+def faults_of(task: Task, tasks: Mapping[str, Task]) -> Iterator[str]:
+    yield from _label_faults(task)
+    yield from _parent_faults(task, tasks)
+    yield from _source_faults(task, tasks)
+    yield from _cascade_faults(task, tasks)
 
 
 def _unknown(place: str, found: Iterable[str], labels: list[str]) -> Iterator[str]:
@@ -153,7 +159,7 @@ def _source_faults(task: Task, tasks: Mapping[str, Task]) -> Iterator[str]:
                 yield f'spellings: "{label}" of task "{task.derived_from}" is not mapped. Add it.'
 
 
-def rule_faults(task: Task, tasks: Mapping[str, Task]) -> Iterator[str]:
+def _cascade_faults(task: Task, tasks: Mapping[str, Task]) -> Iterator[str]:
     rated = tasks.get(task.derived_from or "", task)
     for number, rule in enumerate(task.rules, 1):
         place = f"rules[{number}]"
