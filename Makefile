@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: sample test lint
+.PHONY: sample test wordpress lint
 
 sample: $(VENV)/installed
 	$(BIN)/python scripts/build_all.py --sample
@@ -11,6 +11,9 @@ sample: $(VENV)/installed
 
 test: $(VENV)/installed
 	$(BIN)/python -m pytest --numprocesses auto --quiet
+
+wordpress: $(VENV)/installed
+	scripts/wordpress/serve.sh $(BIN)/python -m pytest --quiet tests/test_wordpress.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

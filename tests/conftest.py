@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from loopback import serve  # noqa: F401
 
 from icefire.cli import main
 

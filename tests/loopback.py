@@ -150,3 +150,40 @@ def fetch_again(url, name="c"):
     recipe = workspace.recipe(name)
     (source,) = sources_of(recipe, workspace)
     return comments_at(url, source, Client(source, recipe.scraping, workspace))
+
+
+# A plain site and its profile, for tests that are about something other than parsing.
+PROFILE = """
+[[lists]]
+links = "a.thread"
+count = '\\d+'
+next = "a.next"
+
+[thread]
+address = '/t/\\w+'
+title = "h1"
+
+[comments]
+each = "li"
+id = "@id"
+text = "p"
+"""
+
+
+def listing(*paths, counts=None):
+    counts = counts or {}
+    return "".join(f'<a class="thread" href="{p}">{counts.get(p, "")}</a>' for p in paths)
+
+
+def thread(*texts):
+    comments = "".join(f'<li id="c{n}"><p>{text}</p></li>' for n, text in enumerate(texts, 1))
+    return f"<h1>Title</h1><ul>{comments}</ul>"
+
+
+def plain_site(serve, routes, settings=None, **scraping):
+    """Serve a list of all the `/t/` routes, and a thread at /t/ok."""
+    routes = routes | {"/t/ok": thread("ok")}
+    server = serve({"/": listing(*(path for path in routes if path.startswith("/t/")))} | routes)
+    write_profile(PROFILE)
+    write_recipe({"start": server.url, "profile": "p"} | (settings or {}), **scraping)
+    return server

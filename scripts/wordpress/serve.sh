@@ -5,8 +5,9 @@ set -euo pipefail
 
 PATH=$PATH:/usr/sbin
 themes=/var/lib/wordpress/wp-content/themes
-if ! command -v php mariadbd >/dev/null || [ ! -d $themes/twentytwentyone ]; then
-    echo "First: apt-get install wordpress wordpress-theme-twentytwentyone mariadb-server php-cli php-mysql" >&2
+if ! type php mariadbd &>/dev/null || [ ! -d $themes/twentytwentyone ]; then
+    echo "First: apt-get install wordpress wordpress-theme-twentytwentyone" \
+        "mariadb-server php-cli php-mysql php-xml" >&2
     exit 1
 fi
 
@@ -24,7 +25,7 @@ export ICEFIRE_WORDPRESS=http://$address
 cp -rL /usr/share/wordpress "$work/site"
 cp "$here/wp-config.php" "$work/site"
 php "$here/fill.php" "$work/site"
-php -S "$address" -t "$work/site" 2>"$work/requests.log" &
+php -S "$address" -t "$work/site" "$here/router.php" 2>"$work/requests.log" &
 until (: <"/dev/tcp/${address/://}") 2>/dev/null; do sleep 0.1; done
 
 echo "WordPress is at $ICEFIRE_WORDPRESS" >&2

@@ -64,3 +64,6 @@ CREATE TABLE audits (
 
 -- What a batch showed under each of its ids: the item, and as JSON the edits that led to its text.
 CREATE TABLE batched (id TEXT PRIMARY KEY, item TEXT NOT NULL, edits TEXT NOT NULL);
+
+-- Keyed hashes of what was erased; see erasures.py.
+CREATE TABLE erased (kind TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (kind, digest));

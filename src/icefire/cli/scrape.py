@@ -68,8 +68,10 @@ def scrape(
         tallies = scraping.reparse(workspace, recipe, sources)
     else:
         tallies = scraping.scrape(workspace, recipe, sources, limit, refresh)
-    header = ("source", "pages", "new", "collected", "dropped", "expected", "pages waiting")
-    results.print(table(header, map(_summary, tallies)))
+    header = ("source", "pages", "new", "collected", "dropped", "expected", "waiting")
+    summary = table(header, map(_summary, tallies))
+    summary.columns[0].overflow = "fold"
+    results.print(summary)
     for tally in tallies:
         for line in _losses(tally):
             results.print(f"{tally.source}: {line}")

@@ -14,7 +14,8 @@ PORTS = {"http": 80, "https": 443}
 LONGEST = 4000
 PAGE_IN_PATH = re.compile(r"/(comment-page-|page[/-]?)\d+/?$")
 PAGING = "c?page|paged|pg|start|offset"
-NOT_THE_THREAD = re.compile(rf"{PAGING}|sid|showComment|replytocom|fbclid|utm_\w+")
+# Sessions and tracking: with them, one page has any number of addresses.
+CLUTTER = re.compile(r"(?<=[?&])(sid|PHPSESSID|showComment|replytocom|fbclid|utm_\w+)=[^&]*&?")
 
 
 def normalise(url: str, base: str = "") -> str:
@@ -53,11 +54,15 @@ def with_query(url: str, **parameters: object) -> str:
     return urlsplit(url)._replace(query=urlencode(query(url) | parameters)).geturl()
 
 
+def without_clutter(url: str) -> str:
+    return CLUTTER.sub("", url).rstrip("?&")
+
+
 def thread_key(url: str) -> str:
     """The same for each page of a thread, and however its address is spelled."""
-    parts = urlsplit(url)
+    parts = urlsplit(without_clutter(url))
     path = unquote(PAGE_IN_PATH.sub("", parts.path)).rstrip("/")
-    kept = sorted(pair for pair in parse_qsl(parts.query) if not NOT_THE_THREAD.fullmatch(pair[0]))
+    kept = sorted(pair for pair in parse_qsl(parts.query) if not re.fullmatch(PAGING, pair[0]))
     return f"{host(url)}{path}?{urlencode(kept)}".removesuffix("?")
 
 

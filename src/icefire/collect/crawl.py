@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from icefire.collect.frontier import Frontier
 from icefire.collect.page import Page
-from icefire.collect.refusals import Halted, Mismatch, Refused, Unavailable
+from icefire.collect.refusals import Halted, Mismatch, Refused
 from icefire.collect.source import Request, Source
 from icefire.collect.web.client import Client
 from icefire.records import Comment
@@ -30,11 +30,10 @@ class Crawl:
             self.halted = str(halt)
 
     def reparse(self) -> None:
-        with self.frontier.store.transaction():
-            self.frontier.forget_records()
-            for request, page in self.frontier.all_kept():
-                self.pages += 1
-                self._read(request, page)
+        for request, page in self.frontier.all_kept():
+            with self.frontier.store.transaction():
+                self._read(request, page, anew=True)
+            self.pages += 1
 
     def _visit(self, client: Client, request: Request) -> None:
         if self.fruitless >= FRUITLESS_PAGES:
@@ -44,22 +43,27 @@ class Crawl:
             )
         kept = self.frontier.kept(request)
         try:
-            page = client.get(request.url, kept)
+            answer: Page | Refused = client.get(request.url, kept)
         except Refused as refusal:
-            self._refuse(request, refusal)
-        else:
-            self.fruitless += kept is None
-            with self.frontier.store.transaction():
-                self.frontier.keep(request, page)
-                self._read(request, page)
+            answer = refusal
+        with self.frontier.store.transaction():
+            self.frontier.done(request)
+            if isinstance(answer, Refused):
+                self._refuse(request, answer)
+            else:
+                self.fruitless += kept is None
+                self.frontier.keep(request, answer)
+                self._read(request, answer)
         self.pages += 1
 
-    def _read(self, request: Request, page: Page) -> None:
+    def _read(self, request: Request, page: Page, anew: bool = False) -> None:
         try:
             findings = self.frontier.source.read(request, page)
         except Refused as refusal:
             self._refuse(request, refusal)
             return
+        if anew:
+            self.new_comments -= self.frontier.forget(request)
         self.new_comments += self.frontier.record(request, findings)
         if any(isinstance(found, Comment) for found in findings):
             self.fruitless = 0
@@ -67,8 +71,7 @@ class Crawl:
     def _refuse(self, request: Request, refusal: Refused) -> None:
         if isinstance(refusal, Mismatch):
             self.mismatch = self.mismatch or f"{request.url}: {refusal}"
-        with self.frontier.store.transaction():
-            self.frontier.refuse(request, str(refusal), _instead(request, refusal))
+        self.frontier.refuse(request, refusal)
 
 
 def comments_at(url: str, source: Source, client: Client) -> list[Comment]:
@@ -83,7 +86,7 @@ def comments_at(url: str, source: Source, client: Client) -> list[Comment]:
         try:
             findings = source.read(request, client.get(request.url))
         except Refused as refusal:
-            if not (instead := _instead(request, refusal)):
+            if not (instead := request.instead(refusal)):
                 raise
             findings = [instead]
         for found in findings:
@@ -93,8 +96,3 @@ def comments_at(url: str, source: Source, client: Client) -> list[Comment]:
                 seen.add(found.url)
                 requests.append(found)
     return list(comments.values())
-
-
-def _instead(request: Request, refusal: Refused) -> Request | None:
-    """A server in trouble is not asked for the same thing in a costlier way."""
-    return None if isinstance(refusal, Unavailable) else request.fallback

@@ -10,11 +10,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from icefire.collect.page import Page
+from icefire.collect.refusals import Refused, Unavailable
 from icefire.collect.source import Dropped, Expected, Finding, Request, Source
 from icefire.records import Comment, Post
 from icefire.store import Store
 
-# Threads come first, so that a short run already has comments; what failed before comes last.
+# Threads come first, so that a short run already has comments. Pages that were refused come last,
+# the longest untried first, so that a few dead ones hold up nothing else.
 THREAD, LIST, RETRY = range(3)
 
 ENQUEUE = """
@@ -22,6 +24,9 @@ INSERT INTO pages (site, url, request, stamp, round, turn) VALUES (?, ?, ?, ?, ?
 ON CONFLICT DO UPDATE SET
     request = excluded.request, stamp = excluded.stamp, round = excluded.round, turn = excluded.turn
 WHERE round < excluded.round AND (stamp = excluded.stamp) IS NOT TRUE
+"""
+QUEUE_REFUSED = """
+UPDATE pages SET turn = ?2, stamp = NULL WHERE site = ?1 AND turn IS NULL AND retry IN ('run', ?3)
 """
 
 
@@ -40,14 +45,10 @@ class Frontier:
         with self.store.transaction():
             if refresh:
                 self.rows("UPDATE pages SET stamp = NULL WHERE site = ?")
-            if refresh or not self.waiting():
-                self.round += 1
-                self.rows(
-                    "UPDATE pages SET round = ?2, turn = ?3, stamp = NULL WHERE site = ?1 "
-                    "AND refusal IS NOT NULL AND NOT replaced",
-                    self.round,
-                    RETRY,
-                )
+            unfinished = self.rows("SELECT 1 FROM pages WHERE site = ? AND turn < ? LIMIT 1", RETRY)
+            new_round = refresh or not unfinished
+            self.round += new_round
+            self.rows(QUEUE_REFUSED, RETRY + self.round, "round" if new_round else None)
             self._enqueue(map(self.source.enter, self.source.starts))
 
     def waiting(self) -> int:
@@ -56,6 +57,10 @@ class Frontier:
     def next(self) -> Request | None:
         query = "SELECT request FROM pages WHERE site = ? AND turn >= 0 ORDER BY turn, id LIMIT 1"
         return next((_request(json.loads(row[0])) for row in self.rows(query)), None)
+
+    def done(self, request: Request) -> None:
+        query = "UPDATE pages SET turn = NULL, round = ?3 WHERE site = ?1 AND url = ?2"
+        self.rows(query, request.url, self.round)
 
     def kept(self, request: Request) -> Page | None:
         query = "SELECT final_url, headers, body FROM pages WHERE site = ? AND url = ?"
@@ -85,7 +90,7 @@ class Frontier:
 
     def record(self, request: Request, findings: Sequence[Finding]) -> int:
         """Store what a page holds and queue what it leads to. Count the new comments."""
-        page = self._close(request)
+        page = self._mark(request)
         self.store.db.execute("DELETE FROM page_contents WHERE page = ?", (page,))
         for found in findings:
             if isinstance(found, Expected):
@@ -96,26 +101,33 @@ class Frontier:
         self._enqueue(found for found in findings if isinstance(found, Request))
         return self.store.add(f for f in findings if isinstance(f, Comment | Post))["comments"]
 
-    def refuse(self, request: Request, reason: str, instead: Request | None) -> None:
-        self._close(request, reason, replaced=instead is not None)
-        self._enqueue([instead] if instead else [])
+    def refuse(self, request: Request, refusal: Refused) -> None:
+        if instead := request.instead(refusal):
+            self._mark(request, str(refusal))
+            self._enqueue([instead])
+        else:
+            self._mark(
+                request, str(refusal), "run" if isinstance(refusal, Unavailable) else "round"
+            )
 
-    def forget_records(self) -> None:
-        """Remove what the kept pages gave, so that they can give it anew. Annotated texts stay."""
+    def forget(self, request: Request) -> int:
+        """Remove what a page gave, so that it can give it anew. Annotated comments stay."""
         given = (
             "SELECT page_contents.id FROM page_contents JOIN pages ON pages.id = page "
-            "WHERE site = ? AND body IS NOT NULL AND kind = ?"
+            "WHERE site = ? AND url = ? AND kind = ?"
         )
-        annotated = "SELECT item FROM answers"
-        self.rows(f"DELETE FROM comments WHERE id IN ({given} EXCEPT {annotated})", "comment")
-        self.rows(f"DELETE FROM posts WHERE id IN ({given})", "post")
-
-    def _close(self, request: Request, refusal: str | None = None, replaced: bool = False) -> int:
+        self.rows(f"DELETE FROM posts WHERE id IN ({given})", request.url, "post")
         query = (
-            "UPDATE pages SET turn = NULL, refusal = ?3, replaced = ?4 "
-            "WHERE site = ?1 AND url = ?2 RETURNING id"
+            f"DELETE FROM comments WHERE id IN ({given}) "
+            "AND NOT EXISTS (SELECT * FROM answers WHERE item = comments.id) RETURNING id"
         )
-        return int(self.rows(query, request.url, refusal, replaced)[0][0])
+        return len(self.rows(query, request.url, "comment"))
+
+    def _mark(self, request: Request, refusal: str | None = None, retry: str | None = None) -> int:
+        query = (
+            "UPDATE pages SET refusal = ?3, retry = ?4 WHERE site = ?1 AND url = ?2 RETURNING id"
+        )
+        return int(self.rows(query, request.url, refusal, retry)[0][0])
 
     def _enqueue(self, requests: Iterable[Request]) -> None:
         for request in requests:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from icefire.collect.addresses import Scope
 from icefire.collect.page import Page
-from icefire.collect.refusals import Halted, Refused
+from icefire.collect.refusals import Halted, Refused, Unavailable
 from icefire.records import Comment, Post
 
 
@@ -19,7 +19,11 @@ class Request(NamedTuple):
     thread: str | None = None  # set if the page belongs to one thread
     stamp: str | None = None  # The page is not asked for again while this stays the same.
     context: str = ""  # whatever else the step needs to know
-    fallback: "Request | None" = None  # what to ask for if this is refused
+    fallback: "Request | None" = None
+
+    def instead(self, refusal: Refused) -> "Request | None":
+        """A server in trouble is not asked for the same thing in a costlier way."""
+        return None if isinstance(refusal, Unavailable) else self.fallback
 
 
 class Expected(NamedTuple):

@@ -15,7 +15,7 @@ class Site(Settings):
     """`youtube`, or a file in `scrapers/`. Without it, the kind of site is recognised."""
     source: str | None = None
     """The source that its comments are counted under. By default, the profile or the host."""
-    delay: float = Field(1, gt=0, le=300)
+    delay: float = Field(1, gt=0, le=60)
     """Seconds between requests. Less than one holds only for a server on your own network."""
     api: bool = True
     """`false` reads the pages of a WordPress, Blogger or Discourse site instead of its API."""

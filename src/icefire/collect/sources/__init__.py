@@ -4,9 +4,7 @@ from collections import Counter
 
 from icefire.collect.refusals import Refused
 from icefire.collect.source import Source
-from icefire.collect.sources.profiled import profiled
-from icefire.collect.sources.website import website
-from icefire.collect.sources.youtube import youtube
+from icefire.collect.sources import profiled, website, youtube
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.recipe import Recipe
 from icefire.recipe.base import read_toml, validate
@@ -47,9 +45,9 @@ def source_for(site: Site, language: str, workspace: Workspace) -> Source:
 
 def _source(site: Site, language: str, workspace: Workspace) -> Source:
     if site.profile is None:
-        return website(site, language)
+        return website.source(site, language)
     if site.profile == "youtube":
-        return youtube(site, language)
+        return youtube.source(site, language)
     names = workspace.names("scrapers")
     path = workspace.find(f"scrapers/{site.profile}.toml") if site.profile in names else None
     if path is None:
@@ -58,4 +56,4 @@ def _source(site: Site, language: str, workspace: Workspace) -> Source:
             f"{suggest(site.profile, [*names, 'youtube'])} "
             "WordPress, Blogger, Discourse and most other sites need none."
         )
-    return profiled(site, validate(Profile, read_toml(path), path), language)
+    return profiled.source(site, validate(Profile, read_toml(path), path), language)

@@ -16,7 +16,7 @@ from icefire.recipe.sites import Site
 from icefire.records import Post, content_id
 
 
-def profiled(site: Site, profile: Profile, language: str) -> Source:
+def source(site: Site, profile: Profile, language: str) -> Source:
     reader = Reader(profile)
     starts = tuple(map(normalise, site.start or profile.start))
     lists = {_list_step(n): partial(reader.listing, n) for n in range(len(profile.lists))}

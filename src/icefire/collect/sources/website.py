@@ -6,11 +6,20 @@ from copy import deepcopy
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from icefire.collect.addresses import PAGING, Scope, host, normalise, query, thread_key
+from icefire.collect.addresses import (
+    PAGING,
+    Scope,
+    host,
+    normalise,
+    origin,
+    query,
+    thread_key,
+    without_clutter,
+)
 from icefire.collect.extract import comments_in
 from icefire.collect.page import Page
 from icefire.collect.refusals import Refused
-from icefire.collect.source import Finding, Request, Source
+from icefire.collect.source import Dropped, Finding, Request, Source
 from icefire.collect.sources import blogger, discourse, wordpress
 from icefire.markup import element_text
 from icefire.recipe.sites import Site
@@ -29,9 +38,9 @@ NOT_WORTH_A_REQUEST = re.compile(
 NAMES_A_PAGE = re.compile(rf"{PAGING}|[ptf]|(\w*_|[tf])?id|topic|thread|board|article|story")
 
 
-def website(site: Site, language: str) -> Source:
+def source(site: Site, language: str) -> Source:
     starts = tuple(map(normalise, site.start))
-    reader = Reader(starts, site.api)
+    reader = Reader(site.api)
     return Source(
         name=site.source or host(starts[0]),
         kind="website",
@@ -43,6 +52,7 @@ def website(site: Site, language: str) -> Source:
         steps={
             "start": reader.start,
             "page": reader.page,
+            "sitemap": _sitemap,
             "wordpress.comments": wordpress.comments,
             "wordpress.posts": wordpress.posts,
             "blogger.comments": blogger.comments,
@@ -57,7 +67,6 @@ def website(site: Site, language: str) -> Source:
 class Reader:
     """A request's context is the start address that it is under, if it is under one."""
 
-    starts: tuple[str, ...]
     use_api: bool
 
     def start(self, request: Request, page: Page) -> Iterator[Finding]:
@@ -75,15 +84,25 @@ class Reader:
         if comments:
             yield _post(page)
             yield from comments
-        start = request.context
-        for url in dict.fromkeys(page.resolve(page.html.xpath("//a/@href"))):
-            if url == page.url or host(url) != host(page.url) or not _is_worth_it(url, start):
-                continue
-            under = start if start and _is_under(url, start) else ""
-            if thread_key(url) == page.thread:
-                yield Request("page", url, page.thread if comments else None, context=under)
-            elif under or (start and not comments):  # A section's threads may lie outside it.
-                yield Request("page", url, context=under)
+        if wordpress.is_wordpress(page):
+            announced = {f"{page.thread}#{anchor}" for anchor in wordpress.anchors(page)}
+            for missed in sorted(announced - {comment.id for comment in comments}):
+                yield Dropped(missed, page.thread, "no text was found in it")
+        yield from _onward(request, page, bool(comments))
+
+
+def _onward(request: Request, page: Page, has_comments: bool) -> Iterator[Request]:
+    start, own = request.context, {page.thread, thread_key(page.url)}
+    if page.url == start == f"{origin(start)}/":
+        yield Request("sitemap", f"{start}sitemap.xml", context=start)
+    for url in dict.fromkeys(map(without_clutter, page.resolve(page.html.xpath("//a/@href")))):
+        if url == page.url or host(url) != host(page.url) or not _is_worth_it(url, start):
+            continue
+        under = start if start and _is_under(url, start) else ""
+        if thread_key(url) in own:
+            yield Request("page", url, page.thread if has_comments else None, context=under)
+        elif under or (start and not has_comments):  # A section's threads may lie outside it.
+            yield Request("page", url, context=under)
 
 
 def found_comments(page: Page, thread: str) -> list[Comment]:
@@ -98,6 +117,14 @@ def found_comments(page: Page, thread: str) -> list[Comment]:
     ]
 
 
+def _sitemap(request: Request, page: Page) -> Iterator[Finding]:
+    """It has the threads that no link leads to, as behind a button that loads more."""
+    for step, entry in (("sitemap", "sitemap"), ("page", "url")):
+        for url in page.resolve(page.html.xpath(f"//{entry}/loc/text()")):
+            if host(url) == host(page.url) and (step == "sitemap" or _is_worth_it(url, "")):
+                yield Request(step, url, context=request.context)
+
+
 def _post(page: Page) -> Post:
     title = page.html.xpath("//meta[@property='og:title']/@content | //title/text()")
     body = "//*[@itemprop='articleBody' or contains(concat(' ', @class, ' '), ' entry-content ')]"
@@ -106,7 +133,8 @@ def _post(page: Page) -> Post:
 
 
 def _is_under(url: str, start: str) -> bool:
-    return bool(re.match(rf"{re.escape(thread_key(start))}($|[/?&])", thread_key(url)))
+    section = re.sub(r"/index\.\w+$", "", thread_key(start))
+    return bool(re.match(rf"{re.escape(section)}($|[/?&])", thread_key(url)))
 
 
 def _is_worth_it(url: str, start: str) -> bool:

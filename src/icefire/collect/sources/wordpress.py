@@ -32,11 +32,25 @@ def recognise(page: Page) -> Request | None:
     return None
 
 
+def is_wordpress(page: Page) -> bool:
+    return bool(page.html.xpath("//link[contains(@href, '/wp-content/')]"))
+
+
 def is_archive(page: Page) -> bool:
     """A list of posts, whose dated and signed excerpts would pass for a forum's."""
     classes = page.html.xpath("string(//body/@class)").split()
-    is_wordpress = page.html.xpath("//link[contains(@href, '/wp-content/')]")
-    return bool(is_wordpress) and not {"blog", "archive", "search"}.isdisjoint(classes)
+    return is_wordpress(page) and not {"blog", "archive", "search"}.isdisjoint(classes)
+
+
+def anchors(page: Page) -> set[str]:
+    """The comments that a page's markup announces, in any theme, apart from pingbacks."""
+    people = (
+        "[not(ancestor-or-self::*[contains(@class, 'pingback') or contains(@class, 'trackback')])]"
+    )
+    ids = page.html.xpath(f"//*[contains(@id, 'comment-')]{people}/@id")
+    return {
+        match[1] for name in ids if (match := re.fullmatch(r"(?:li-|div-)?(comment-\d+)", name))
+    }
 
 
 def comments(request: Request, page: Page) -> Iterator[Finding]:

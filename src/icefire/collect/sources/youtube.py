@@ -43,7 +43,7 @@ PASSING = {"processingFailure", "rateLimitExceeded", "userRateLimitExceeded", "S
 AGAIN = "#again"
 
 
-def youtube(site: Site, language: str) -> Source:
+def source(site: Site, language: str) -> Source:
     return Source(
         name=site.source or "youtube",
         kind="youtube",

@@ -4,14 +4,14 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 
 from icefire.collect.addresses import normalise, origin, service
 from icefire.collect.page import Page
 from icefire.collect.refusals import Halted, Refused, Unavailable
 from icefire.collect.source import Source
-from icefire.collect.web.pace import retry_after, take_turn
+from icefire.collect.web.pace import PATIENCE_SECONDS, retry_after, take_turn
 from icefire.collect.web.permission import TOKEN, Reservations, Robots, reserves_mining
 from icefire.collect.web.wire import Endpoint, exchange, resolve
 from icefire.errors import IcefireError
@@ -19,9 +19,9 @@ from icefire.recipe.sites import Scraping, is_contact
 from icefire.workspace import Workspace
 
 ATTEMPTS = 4
-FAILURES_IN_A_ROW = 20
+UNAVAILABLE_IN_A_ROW = 5
 MAX_REDIRECTS = 5
-MAX_BACKOFF = 64  # times the delay
+MAX_DOUBLINGS = 6
 PUBLIC_DELAY = 1
 RULES_LAST_SECONDS = 86400
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -30,12 +30,12 @@ RESERVED = "text and data mining is reserved"
 
 @dataclass(frozen=True)
 class Rules:
-    """What one host allows, or why that is unknown."""
+    """What one host allows."""
 
-    read_at: float
     robots: Robots
-    reservations: Reservations
-    unknown: str | None = None
+    reservations: Reservations = field(default_factory=Reservations)
+    closed: str | None = None  # why nothing may be fetched for now
+    read_at: float = field(default_factory=time.time)
 
 
 def user_agent(scraping: Scraping) -> str:
@@ -60,10 +60,20 @@ class Client:
         self._crawl_delays: dict[str, float] = {}
         self._failures: Counter[str] = Counter()  # in a row, by service
         self._slowdowns: Counter[str] = Counter()  # 429s, by service
+        self._unavailable = 0  # pages in a row
 
     def get(self, url: str, kept: Page | None = None) -> Page:
         """The page at an address, which is `kept` if the server says that nothing has changed."""
-        url = normalise(url)
+        if self._unavailable >= UNAVAILABLE_IN_A_ROW:
+            raise Halted(f"{self._unavailable} pages in a row were unavailable. Try again later.")
+        so_far, self._unavailable = self._unavailable, 0
+        try:
+            return self._follow(normalise(url), kept)
+        except Unavailable:
+            self._unavailable = so_far + 1
+            raise
+
+    def _follow(self, url: str, kept: Page | None) -> Page:
         for _ in range(MAX_REDIRECTS + 1):
             self._check(url)
             secret = self._secret_headers.get(origin(url), {})
@@ -90,27 +100,27 @@ class Client:
         rules = self._rules.get(origin(url))
         if not rules or time.time() - rules.read_at > RULES_LAST_SECONDS:
             rules = self._rules[origin(url)] = self._read_rules(origin(url))
-        if rules.unknown:
-            raise Unavailable(rules.unknown)
+        if rules.closed:
+            raise Unavailable(rules.closed)
         if not rules.robots.allows(url):
             raise Refused("disallowed by robots.txt")
         if rules.reservations.cover(url):
             raise Refused(RESERVED)
 
     def _read_rules(self, site: str) -> Rules:
-        robots, reservations = Robots(b""), Reservations()
-        url = f"{site}/robots.txt"
+        robots, name = Robots(b""), "robots.txt"
         try:
-            if page := self._rule_file(url):
+            if page := self._rule_file(f"{site}/robots.txt"):
                 robots = Robots(page.body)
+            if robots.delay > PATIENCE_SECONDS:
+                return Rules(robots, closed="robots.txt asks for over 10 minutes between requests")
             self._crawl_delays[site] = robots.delay
-            url = f"{site}/.well-known/tdmrep.json"
-            if not self._may_mine and robots.allows(url):
-                reservations = Reservations(self._rule_file(url, robots))
+            url, name = f"{site}/.well-known/tdmrep.json", "tdmrep.json"
+            if self._may_mine or not robots.allows(url):
+                return Rules(robots)
+            return Rules(robots, Reservations(self._rule_file(url, robots)))
         except Refused as refusal:
-            unknown = f"{url.rpartition('/')[2]} is unreachable ({refusal})"
-            return Rules(time.time(), robots, reservations, unknown)
-        return Rules(time.time(), robots, reservations)
+            return Rules(robots, closed=f"{name} is unreachable ({refusal})")
 
     def _rule_file(self, url: str, robots: Robots | None = None) -> Page | None:
         """None if there is no such file. RFC 9309 lets robots.txt, alone, be on another host."""
@@ -132,8 +142,6 @@ class Client:
 
     def _attempt(self, url: str, endpoints: list[Endpoint], headers: Mapping[str, str]) -> Page:
         name = service(url)
-        if self._failures[name] >= FAILURES_IN_A_ROW:
-            raise Halted(f"{name} failed {FAILURES_IN_A_ROW} times in a row. Try again later.")
         delay = self._delay(url, endpoints)
         with take_turn(self._turns, name, delay) as turn:
             try:
@@ -143,7 +151,8 @@ class Client:
                 self._raise_if_passing(page)
             except Unavailable:
                 self._failures[name] += 1
-                turn.pause = max(turn.pause, delay * min(2 ** self._failures[name], MAX_BACKOFF))
+                backoff = delay * 2 ** min(self._failures[name], MAX_DOUBLINGS)
+                turn.pause = max(turn.pause, min(backoff, PATIENCE_SECONDS))
                 raise
         self._failures[name] = 0
         return page
