@@ -6,10 +6,10 @@ say where in a signature the date is, and takes longer on one date than we may s
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
-from importlib import import_module
+from importlib.machinery import PathFinder, SourceFileLoader
+from importlib.util import find_spec, module_from_spec
 from typing import Literal, NamedTuple
 
 Order = Literal["day-first", "month-first"]
@@ -108,11 +108,19 @@ def _names(english: str, language: str) -> dict[str, int]:
     """Each way to write these in a language, and in English, which many sites fall back on."""
     names = {}
     for code in ("en", language):
-        with suppress(ImportError):
-            words = import_module(f"dateparser.data.date_translation_data.{code}").info
+        if spec := PathFinder.find_spec(code, _name_folders()):
+            module = module_from_spec(spec)
+            SourceFileLoader(code, str(spec.origin)).exec_module(module)
             for number, key in enumerate(english.split(), 1):
-                names |= dict.fromkeys(map(str.casefold, words[key]), number)
+                names |= dict.fromkeys(map(str.casefold, module.info[key]), number)
     return names
+
+
+def _name_folders() -> list[str]:
+    """Found without importing dateparser, which takes as long as reading fifty pages."""
+    package = find_spec("dateparser")
+    folders = package.submodule_search_locations if package else None
+    return [f"{folder}/data/date_translation_data" for folder in folders or ()]
 
 
 def _order_shown(numbers: re.Match[str]) -> Order | None:

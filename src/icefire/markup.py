@@ -10,10 +10,14 @@ PARAGRAPHS = {
     *("h1", "h2", "h3", "h4", "h5", "h6"),
 }
 LINES = {"div", "li", "tr", "dt", "dd", "header", "footer", "figcaption", "address", "aside"}
-# Stand-ins for breaks while white space is collapsed; HTML text cannot hold them.
-BREAK, LINE, PARAGRAPH = "\n", "\x01", "\x02"
-SPACES = re.compile(r"[ \t\r\n\f\xa0\x01\x02]+")
-GAP = re.compile(r" *[\n\x01\x02][ \n\x01\x02]*")
+# Stand-ins for breaks while white space is collapsed.
+BREAK, LINE, PARAGRAPH = "\x01", "\x02", "\x03"
+AROUND = {
+    **dict.fromkeys(PARAGRAPHS, PARAGRAPH),
+    **dict.fromkeys(LINES, LINE),
+    **dict.fromkeys(("td", "th"), " "),
+}
+GAP = re.compile("[\x01-\x03][ \x01-\x03]*")
 
 
 def html_to_text(html: str) -> str:
@@ -27,26 +31,30 @@ def html_to_text(html: str) -> str:
 def element_text(root: etree._Element) -> str:
     pieces = []
     preformatted = 0
-
-    def add(text: str | None) -> None:
-        if text:
-            lines = text.splitlines() if preformatted else [text]
-            pieces.append(BREAK.join(SPACES.sub(" ", line) for line in lines))
-
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     for event, element in walk:
         tag = element.tag
-        pieces.append(PARAGRAPH if tag in PARAGRAPHS else LINE if tag in LINES else "")
         if tag == "pre":
             preformatted += 1 if event == "start" else -1
         if event != "start":
-            add(None if element is root else element.tail)
+            text = None if element is root else element.tail
         elif tag in UNSEEN:
             walk.skip_subtree()
+            continue
         else:
-            pieces.append(BREAK if tag == "br" else " " if tag in ("td", "th") else "")
-            add(element.text)
-    return GAP.sub(_line_breaks, re.sub(" {2,}", " ", "".join(pieces))).strip()
+            text = BREAK if tag == "br" else _emoji(element) if tag == "img" else element.text
+        pieces.append(AROUND.get(tag, ""))
+        if text:
+            pieces.append(text.replace("\n", BREAK) if preformatted else text)
+    spaced = " ".join("".join(pieces).split())
+    return GAP.sub(_line_breaks, spaced).replace(" \n", "\n").strip()
+
+
+def _emoji(image: etree._Element) -> str | None:
+    """Sites show what was typed as a picture, and keep it as the picture's description."""
+    is_emoji = re.search("emo|smil", image.get("class", "") + image.get("src", ""))
+    typed: str = image.get("alt", "")
+    return typed if is_emoji and not typed[:2].isalpha() else None
 
 
 def _line_breaks(gap: re.Match[str]) -> str:

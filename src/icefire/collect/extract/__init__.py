@@ -13,13 +13,12 @@ from icefire.collect.extract.blocks import find_blocks
 from icefire.collect.extract.bylines import Bylines
 from icefire.collect.extract.marks import Marks, find_marks
 from icefire.collect.extract.replies import find_parents
-from icefire.collect.extract.roles import Element, roles
-from icefire.collect.extract.texts import place_of_text, take_apart, without_template
+from icefire.collect.extract.roles import Element, forget_page
+from icefire.collect.extract.texts import is_automatic, place_of_text, take_apart, without_template
 from icefire.records import Comment, content_id
 
 NEVER_PROSE = ("script", "style", "template", "svg", "nav", "select", "textarea", "label", "button")
 SAMPLE_BLOCKS = 6  # a template is learnt from this many
-PINGBACK = re.compile(r"(?:Ping|Track)back\b|\[(?:…|\.\.\.)\].*\[(?:…|\.\.\.)\]$", re.DOTALL)
 
 
 def extract_comments(
@@ -36,7 +35,14 @@ def extract_comments(
 
 def comments_in(root: Element, url: str, language: str | None) -> list[Comment]:
     """The same for a parsed page, which is taken apart in the process."""
-    etree.strip_elements(root, *NEVER_PROSE, with_tail=False)
+    try:
+        return _comments(root, url, language)
+    finally:
+        forget_page()
+
+
+def _comments(root: Element, url: str, language: str | None) -> list[Comment]:
+    etree.strip_elements(root, "head", *NEVER_PROSE, with_tail=False)
     marks = find_marks(root)
     blocks = find_blocks(root, marks)
     anchors = _anchors(blocks)
@@ -68,18 +74,14 @@ def _read(
     """The text, author and date of each block. One that no person wrote has no text."""
     for block in blocks:
         block.getparent().remove(block)  # which takes replies out of their parents
-    by_people = [block for block in blocks if not _is_automatic(block)]
-    sample = by_people[:: max(1, len(by_people) // SAMPLE_BLOCKS)][:SAMPLE_BLOCKS]
+    sample = [block for block in blocks if not is_automatic(block)]
+    sample = sample[:: max(1, len(sample) // SAMPLE_BLOCKS)][:SAMPLE_BLOCKS]
     bylines = Bylines(sample, marks, languages)
     place = place_of_text(sample, bylines)
-    parts = [take_apart(block, place, bylines) for block in blocks]
-    texts = [text for _, text in parts]
-    dates = bylines.dates([byline for byline, _ in parts])
-    kept = set(by_people)
-    for block, (byline, _), text, date in zip(
-        blocks, parts, texts if place.is_pure else without_template(texts), dates, strict=True
-    ):
-        yield text if block in kept and not PINGBACK.match(text) else "", byline.name, date
+    signatures, texts = zip(*(take_apart(block, place, bylines) for block in blocks), strict=True)
+    names = (byline.name for byline in signatures)
+    own_texts = texts if place.is_pure else without_template(texts)
+    return zip(own_texts, names, bylines.dates(signatures), strict=True)
 
 
 def _anchors(blocks: list[Element]) -> list[str | None]:
@@ -95,7 +97,3 @@ def _anchor(block: Element) -> str | None:
         if re.search(r"\d", name):
             return re.sub(r"^(?:li|div|js)-", "", name)
     return None
-
-
-def _is_automatic(block: Element) -> bool:
-    return any("not a person" in roles(element) for element in block.iter("*"))

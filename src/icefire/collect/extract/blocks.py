@@ -8,19 +8,32 @@ most blocks with prose of their own: a signature has too little prose, and a wra
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from statistics import median_low
 from typing import NamedTuple
 
 from lxml import etree
 
-from icefire.collect.extract.judge import LENGTH, Run, are_comments, named_as, unsigned_comments
+from icefire.collect.extract.judge import (
+    LENGTH,
+    Run,
+    are_comments,
+    is_numbered,
+    named_as,
+    unsigned_comments,
+)
 from icefire.collect.extract.marks import Marks, Stamp, stamp
 from icefire.collect.extract.roles import Element, roles, shape, without_digits
 
 LONG_COMMENT = 2000  # characters; more does not make a block likelier
 LONGEST_RUN = 100  # siblings
-NAMED_WEIGHT = 4  # for blocks that the page itself calls comments
+NAMED_WEIGHT = 4.0  # for blocks that the page itself calls comments
+# These choose between a block and a wrapper with the same content.
+NUMBERED_WEIGHT = 1.1
+TAG_WEIGHTS = {"li": 1.1, "article": 1.05, "ul": 0.8, "ol": 0.8, "section": 0.9}
+
+
+BEST_BLOCK_SCORE = 100
 
 
 class Candidate(NamedTuple):
@@ -32,12 +45,18 @@ class Candidate(NamedTuple):
 def find_blocks(root: Element, marks: Marks) -> list[Element]:
     """An element for each comment, in page order. Replies may lie inside their parents."""
     page = MarkedPage(root, marks)
-    candidates = filter(None, map(page.candidate, page.groups()))
-    for _, runs, kinds in sorted(candidates, key=lambda candidate: -candidate.score):
-        if are_comments(runs, kinds):
-            blocks = {*map(_as_one_element, runs), *page.unmarked_beside(runs)}
-            return [element for element in root.iter("*") if element in blocks]
-    return unsigned_comments(root)
+    best = Candidate(0, [], set())
+    blocks: set[Element] = set()
+    for group in sorted(page.groups(), key=len, reverse=True):
+        if len(group) * BEST_BLOCK_SCORE < best.score:
+            break
+        found = None if blocks.issuperset(group) else page.candidate(group)
+        if found and found.score > best.score and are_comments(found.runs, found.kinds):
+            best, blocks = found, {run[0] for run in found.runs}
+    if not blocks:
+        return unsigned_comments(root)
+    blocks = {*page.unmarked_beside(best.runs), *map(_as_one_element, best.runs)}
+    return list(filter(blocks.__contains__, root.iter("*")))
 
 
 class MarkedPage:
@@ -46,31 +65,34 @@ class MarkedPage:
         self.length = cache(LENGTH)
         # For each element around a mark, the first mark in it with each stamp.
         self.stamps: dict[Element, dict[Stamp, Element]] = {}
+        self.with_several_dates: set[Element] = set()
         for mark in marks:
             found = stamp(mark, marks)
             for holder in mark.iterancestors():
                 if self.stamps.setdefault(holder, {}).setdefault(found, mark) is not mark:
+                    if found[0] == "date":
+                        self.with_several_dates.update([holder, *holder.iterancestors()])
                     break
 
     def groups(self) -> Iterator[list[Element]]:
         """The sets of marked elements that may come from one template."""
         groups: dict[object, list[Element]] = defaultdict(list)
-        for element in filter(self.stamps.__contains__, self.root.iterfind("body//*")):
+        for element in filter(self.stamps.__contains__, self.root.iterdescendants("*")):
             parent, names = element.getparent(), element.get("class")
             for key in _keys(element.tag, names, element.get("id"), element.get("itemtype")):
                 groups[key].append(element)
             groups[parent, element.tag].append(element)
-            if names and parent.tag != "body":
+            if names and parent is not self.root:
                 groups["parent of", names].append(parent)
-        return map(list, dict.fromkeys(tuple(dict.fromkeys(group)) for group in groups.values()))
+        distinct = dict.fromkeys(tuple(dict.fromkeys(group)) for group in groups.values())
+        return map(list, dict.fromkeys(map(_widest, distinct)))
 
     def candidate(self, group: list[Element]) -> Candidate | None:
         first = group[0]
-        if len(group) == 1 and first.tag != "li" and not roles(first) & {"comment", "post"}:
+        if len(group) == 1 and not self._may_stand_alone(first):
             return None
         stamps = self._own_stamps(group)
-        counts = Counter(found for own in stamps.values() for found in own)
-        common = {found for found, count in counts.items() if 2 * count > len(group)}
+        common = _common(list(stamps.values()))
         blocks = [block for block in group if 3 * len(stamps[block] & common) >= len(common)]
         if not common or not blocks:
             return None
@@ -80,8 +102,11 @@ class MarkedPage:
             if outer in lengths:
                 lengths[outer] -= self.length(inner)
         size = sum(min(max(length, 0), LONG_COMMENT) ** 0.3 for length in lengths.values())
-        kinds = {kind for kind, _, _ in common}
+        beside = (found for other in runs[0][1:] for found in self.stamps.get(other, ()))
+        kinds = {kind for kind, _, _ in (*common, *beside)}
         weight = len(kinds) * (NAMED_WEIGHT if named_as(blocks, "comment") else 1)
+        likeness = TAG_WEIGHTS.get(first.tag, 1) * (NUMBERED_WEIGHT if is_numbered(first) else 1)
+        weight *= likeness ** (1 / len(blocks)) * len(common) ** 0.1
         return Candidate(size * weight * (len(blocks) / len(group)) ** 0.5, runs, kinds)
 
     def unmarked_beside(self, runs: list[Run]) -> Iterator[Element]:
@@ -93,6 +118,11 @@ class MarkedPage:
         first = runs[0][0]
         if len(runs[0]) == 1 and "#" in make(first)[1]:
             yield from (other for other in first.getparent() if make(other) == make(first))
+
+    def _may_stand_alone(self, block: Element) -> bool:
+        if block.tag in ("li", "dt") or roles(block) >= {"comment", "body"}:
+            return True
+        return bool(roles(block) & {"comment", "post"}) and block not in self.with_several_dates
 
     def _nested(self, blocks: list[Element]) -> Iterator[tuple[Element, Element]]:
         """Each block that is inside another, with the nearest of those."""
@@ -143,6 +173,23 @@ def _keys(tag: str, classes: str | None, name: str | None, kind: str | None) -> 
     names = [*without_digits(classes or "").split(), *filter(None, [kind])]
     names += [f"#{without_digits(name)}"] if name else []
     return [*names, *((tag, name) for name in names)]
+
+
+def _common(stamps: list[set[Stamp]]) -> set[Stamp]:
+    """The most frequent stamp, and those that usually come with it."""
+    counts = Counter(chain.from_iterable(stamps))
+    lead = max(counts, key=lambda found: (counts[found], found), default=None)
+    with_lead = [own for own in stamps if lead in own]
+    if len(with_lead) < len(stamps):
+        counts = Counter(chain.from_iterable(with_lead))
+    return {found for found, count in counts.items() if 2 * count > len(with_lead)}
+
+
+def _widest(group: tuple[Element, ...]) -> tuple[Element, ...]:
+    """Elements that each have a like parent to themselves are only parts of blocks."""
+    parents = tuple(element.getparent() for element in group)
+    is_part = len(set(parents)) == len(group) > 2 and len(set(map(shape, parents))) == 1
+    return _widest(parents) if is_part and parents[0].tag not in ("ul", "ol") else group
 
 
 def _as_one_element(run: Run) -> Element:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from lxml import etree
@@ -16,8 +17,7 @@ NAME_TAGS = ("a", "b", "strong", "cite", "h3", "h4", "h5", "h6")
 DATE_ATTRIBUTES = ("datetime", "data-datetime", "data-timestamp", "data-time", "title", "content")
 OTHER_DATE = re.compile(
     r"edit|modifi|update|bearbeit|geändert|\blast|zuletzt|derni|join|regist|since|seit|inscri"
-    r"|anmeld|dabei|skráður|pridru",
-    re.IGNORECASE,
+    r"|anmeld|dabei|skráður|pridru"
 )
 BEFORE_NAME = re.compile(
     r"^(?:#?\d+[.):]? )?[\s—–~|-]*"
@@ -26,11 +26,11 @@ BEFORE_NAME = re.compile(
     r"|(?:auth?[eo]u?r|name|höfundur|piše|napisa[\w/]+) ?: ?)?",
     re.IGNORECASE,
 )
-AFTER_NAME = (
-    "says said wrote writes commented replied posted sagt sagte meint schrieb schreibt a écrit dit "
-    "dice disse zegt segir skrifar skrifaði siger skriver skrev kaže piše thotë by on at am um le "
-    "à el den dana þann më kl today yesterday heute gestern hier"
+AFTER_NAME = re.compile(
+    r"(?i:\s(?:says|said|wrote|writes|commented|replied|posted|sagte?|meint|schrieb|schreibt|dit"
+    r"|a écrit|dice|disse|zegt|segir|skrifa\w+|siger|skriver|skrev|kaže|piše|thotë)\W*)$"
 )
+BEFORE_DATE = "by on at am um le à el den dana þann më kl today yesterday heute gestern hier posted"
 
 
 class Byline(NamedTuple):
@@ -48,13 +48,13 @@ class Bylines:
         seen = Counter(
             found
             for dates in held
-            for found in {stamp(date, marks) for date in dates[::-1] if date not in sample}
+            for found in {stamp(date, marks) for date in dates if date not in sample}
         )
         self.usual = {found for found, count in seen.items() if 2 * count >= len(sample)}
         written = [line(date) for dates in held[:2] for date in dates[:3]]
         readable = (code for code in languages if any(find_date(text, code) for text in written))
         self.language = next(readable, languages[0])
-        self.fillers = {*AFTER_NAME.split(), ""}
+        self._tidy = cache(self._name_on_line)
 
     def find(self, block: Element, body: Element | None) -> Byline:
         """`body` holds the text and nothing else, if such an element is known."""
@@ -66,7 +66,7 @@ class Bylines:
         elements = dates if author is None else [author, *dates]
         return Byline(block.get("data-author") or name, list(map(_spellings, dates)), elements)
 
-    def dates(self, bylines: list[Byline]) -> list[str | None]:
+    def dates(self, bylines: Sequence[Byline]) -> list[str | None]:
         """Of several dates the comment's is the latest: the others say when its author joined."""
         orders = orders_shown(text for byline in bylines for date in byline.dates for text in date)
         order = min(orders) if len(orders) == 1 else None
@@ -122,20 +122,24 @@ class Bylines:
                 break
         return self._tidy(words)
 
-    def _tidy(self, words: str) -> str | None:
+    def _name_on_line(self, words: str) -> str | None:
         """The name in a line such as "Posted by Anna on Tuesday, 5 May 2020"."""
-        fillers = self.fillers
-        if loose := DATE_LIKE.search(words):
-            date = find_date(words, self.language)
-            words = words[: min(loose.start(), date.start) if date else loose.start()]
-            fillers = fillers | weekday_names(self.language)
-            fillers |= set() if date else {*month_names(self.language), "#"}
-        words = re.split(r" [|»•·—] | \(", BEFORE_NAME.sub("", f"{words} "))[0]
-        kept = words.split()
-        while kept and re.sub(r"^\d+\w*", "#", kept[-1].strip(".,:;|@-–…[»").lower()) in fillers:
+        words = re.split(r" [|»•·—] | \(", BEFORE_NAME.sub("", f"{self._before_date(words)} "))[0]
+        name = AFTER_NAME.sub("", f" {words.strip()}").strip(" ,:;|–-")
+        is_name = len(name) <= NAME_CHARACTERS and re.search(r"[^\W\d]|[^\0-\u2bff]", name)
+        return name if is_name else None
+
+    def _before_date(self, words: str) -> str:
+        if not (loose := DATE_LIKE.search(words)):
+            return words
+        date = find_date(words, self.language)
+        kept = words[: min(loose.start(), date.start) if date else loose.start()].split()
+        fillers = {"", *BEFORE_DATE.split(), *weekday_names(self.language)}
+        # A date without a year is only known by its time of day.
+        fillers |= set() if date else {*month_names(self.language), "#"}
+        while kept and re.sub(r"^\d+\w*", "#", kept[-1].strip(".,:;|@-–—[(«»").lower()) in fillers:
             kept.pop()
-        name = " ".join(kept).rstrip(",:;")
-        return name if 0 < len(name) <= NAME_CHARACTERS and not name.lstrip("#").isdigit() else None
+        return " ".join(kept)
 
 
 def _spellings(date: Element) -> list[str]:
@@ -148,7 +152,9 @@ def _is_other_date(date: Element) -> bool:
     parent = date.getparent()
     labels = (date.getprevious(), parent.getprevious() if parent.tag == "dd" else None)
     words = [line(date), parent.text or "", *(line(tag) for tag in labels if tag is not None)]
-    is_labelled = any(OTHER_DATE.search(text) for text in words if len(text) <= LINE_CHARACTERS)
+    is_labelled = bool(
+        OTHER_DATE.search(" ".join(text for text in words if len(text) <= LINE_CHARACTERS).lower())
+    )
     return (
         is_labelled or "aside" in roles(date) or roles(parent) & {"aside", "comment"} == {"aside"}
     )

@@ -28,9 +28,11 @@ def decode(html: bytes, language_code: str, charset: str | None = None) -> str:
 def parse(html: str) -> Element:
     if len(html) > MAX_PAGE_CHARACTERS:
         raise IcefireError("The page is larger than 30 MB. Save it in several parts.")
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False
+    )
     # Browsers go on reading after these end tags, and the parser does not.
-    data = re.sub(rb"</(?:html|body|HTML|BODY)>", b"", html.encode(errors="replace"))
+    data = html.encode(errors="replace").replace(b"</html>", b"").replace(b"</body>", b"")
     root = etree.fromstring(data, parser)
     if any("Excessive depth" in error.message for error in parser.error_log):
         raise IcefireError("The page nests elements over 2,000 deep. Save it from a browser.")

@@ -36,7 +36,7 @@ def are_comments(runs: list[Run], kinds: set[str]) -> bool:
             is_named
             or is_signed
             or named_as(blocks, "post")
-            or (len(blocks) >= FEED_BLOCKS and kinds == {"date"} and all(map(_is_numbered, blocks)))
+            or (len(blocks) >= FEED_BLOCKS and kinds == {"date"} and all(map(is_numbered, blocks)))
             or bool(re.search(COMMENT_WORDS, HEADING_BEFORE(blocks[0]).lower()))
         )
     return is_likely and _have_prose(runs[:SAMPLE_RUNS]) and not _are_teasers(runs[:SAMPLE_RUNS])
@@ -89,7 +89,7 @@ def _have_prose(runs: list[Run]) -> bool:
 def _are_teasers(runs: list[Run]) -> bool:
     """Lists of articles, threads and recent comments look alike, but they point to other pages."""
     blocks = [run[0] for run in runs]
-    if named_as(blocks, "elsewhere") and not any(map(_links_to_itself, blocks)):
+    if named_as(blocks, "elsewhere") and all(map(_links_elsewhere, blocks)):
         return True
     return 2 * sum(any(map(_points_away, run)) for run in runs) > len(runs)
 
@@ -109,7 +109,13 @@ def _points_away(block: Element) -> bool:
     return False
 
 
-def _is_numbered(block: Element) -> bool:
+def _links_elsewhere(block: Element) -> bool:
+    links = (link for link in block.iter("a") if not link.get("href", "#").startswith("#"))
+    is_long = any(LENGTH(link) >= HEADLINE_CHARACTERS and not is_profile(link) for link in links)
+    return is_long and not _links_to_itself(block)
+
+
+def is_numbered(block: Element) -> bool:
     return bool(re.search(r"\d", block.get("id", "")))
 
 

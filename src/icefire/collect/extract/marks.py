@@ -11,15 +11,19 @@ Marks = dict[Element, Literal["author", "date"]]
 Stamp = tuple[str, str, str]  # a mark's kind, its shape and its parent's shape
 
 LINE_CHARACTERS = 110  # a longer text is prose, whatever date it mentions
+LINE_TAGS = {"p", "div", "dt", "td", "h3", "h4", "h5", "h6"}
+EMPTY_DATE_TAGS = {"time", "meta", "span", "abbr"}  # the date is in an attribute
 DATE_LIKE = re.compile(
     r"(?<!\d)\d(?:\d?[./-] ?\d\d?[./-] ?\d\d|\d?[:h]\d\d\b|\d{3}[-/年]\d"
     r"|\d?(?:\.|[a-z]{2})?,? (?:de )?(?:[^\W\d]{3,}\.?,? (?:de )?)?(?:19|20)\d\d\b"
     r"|\d? ?\w+\.? (?:ago|síðan|sid[ae]n|sedan|temu|fa|geleden|më parë|назад|önce|sitten)\b)"
     r"|\b(?i:vor|il y a|hace|prije|pre|pred|před|há|para|acum|fyrir) \d+ ?\w+\W*$"
 )
-HAS_DIGIT = re.compile(r"\d")
+JOINED = re.compile(r"Join|Regist|Member since|Anmeld|Dabei|Mitglied seit|Inscri|Pridru|Skráð")
+STRING = etree.XPath("string()", smart_strings=False)
+HAS_DIGIT = re.compile("[0-9]").search
 PROFILE = re.compile(
-    r"member|profile?\b|\b(?:users?|u|author|people|benutzer|nutzer)[/=?.-]|showuser|/@\w+/?$"
+    r"[/?=](?:member|profile?\b|(?:users?|u|author|people|benutzer|nutzer)[/=?.-]|showuser|@\w+/?$)"
 )
 
 
@@ -27,17 +31,20 @@ def find_marks(root: Element) -> Marks:
     """A date that is loose text among other things gets an element of its own."""
     marks: Marks = {}
     loose = []
-    for element in root.iterfind("body//*"):
-        found = roles(element)
+    for element in root.iterdescendants("*"):
         text = element.text
-        has_date = bool(text) and _is_date(text)
-        if has_date and len(element):
-            loose.append((element, False))
-        if "author" in found or (element.tag == "a" and is_profile(element)):
-            marks[element] = "author"
-        if (has_date and not len(element)) or ("date" in found and "body" not in found):
-            marks[element] = "date"
-        if (tail := element.tail) and _is_date(tail):
+        if text or len(element) or element.tag in EMPTY_DATE_TAGS:
+            found = roles(element)
+            if "date" in found and "body" not in found:
+                marks[element] = "date"
+            elif "author" in found or (element.tag == "a" and is_profile(element)):
+                marks[element] = "author"
+        if text and not text.isspace() and _is_date(text):
+            if len(element) or (element.tag in LINE_TAGS and "date" not in found):
+                loose.append((element, False))
+            else:
+                marks[element] = "date"
+        if (tail := element.tail) and not tail.isspace() and _is_date(tail):
             loose.append((element, True))
     for element, is_tail in loose:
         marks[_wrap_text(element, is_tail)] = "date"
@@ -49,18 +56,20 @@ def stamp(mark: Element, marks: Marks) -> Stamp:
 
 
 def is_profile(link: Element) -> bool:
-    return bool(PROFILE.search(link.get("href", "")))
+    return bool(PROFILE.search("/" + link.get("href", "")))
 
 
 def line(element: Element) -> str:
-    return " ".join("".join(element.itertext()).split())
+    return " ".join((STRING(element) if len(element) else element.text or "").split())
 
 
 def _is_date(text: str) -> bool:
-    if len(text) > 5 * LINE_CHARACTERS or not HAS_DIGIT.search(text):
+    if len(text) > 5 * LINE_CHARACTERS or not HAS_DIGIT(text):
         return False
     words = " ".join(text.split())
-    return len(words) <= LINE_CHARACTERS and bool(DATE_LIKE.search(words))
+    return (
+        len(words) <= LINE_CHARACTERS and bool(DATE_LIKE.search(words)) and not JOINED.match(words)
+    )
 
 
 def _wrap_text(element: Element, is_tail: bool) -> Element:

@@ -1,7 +1,8 @@
 """What the words in an element's class and id say about it. No word here belongs to one theme."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import repeat
 from typing import TypeAlias
 
 from lxml import etree
@@ -12,54 +13,69 @@ COMMENT_WORDS = (
     r"[ck]omm?[ea]nt|\bcmm?t|reactie|athugasemd|umm(ae|æ)l|yorum|hozzasz|leserbrief|коммент"
     r"|g(ue|ae|ä)ste?b[ou]|talkback"
 )
-# Each is searched for in one name at a time, written as lower-case words with "#" for a number.
-_WORDS = {
-    "comment": COMMENT_WORDS,
-    "post": r"\b(post|forum|thread|topic|message|msg|repl[yi]|answer|response|discussion|review"
-    r"|beitrag|antwort|odgovor|svar)",
-    "replies": r"child|repl[yi]|indent|nested|\bsub ?([ck]om|thread|level)|antwort|odgovor|svar"
-    r"|thread$",
-    "author": r"auth?[eo]u?r|\buser|user\b|nick|poster\b|creator|benutzer|byline|pseudo|member"
-    r"|[ck]omm?ent(at)?[eo]r|writer|hofund|forfatter|korisnik",
-    "name": r"^(fn|n[ai]me?|nafn|navn|ime)$|\bnick|pseudo"
-    r"|(user|display|author|screen|member|full|poster|profile|ment|post|msg|\b\w\w?) ?name",
-    "date": r"\b(post|pub)?(date|time|datum|dato|published|created|posted|ago|age|when|zeit)",
-    "body": r"(content|te[xk]s?te?|txt|body|message|msg|entry|cooked|description|inhalt|\bmd"
-    r"|[ck]omm?ent(ar)?|\bpost)[ #]*$",
-    "quote": r"\bquot(e|ed|ation)\b|zitat|citat|spoiler",
+# A name such as "postAuthor-link2" is read word by word. These count wherever they stand.
+_IN_ANY_WORD = {
+    "comment": f".*({COMMENT_WORDS})",
+    "post": "post|forum|thread|topic|message|msg|repl[yi]|answer|response|discussion|review|beitrag"
+    "|antwort|odgovor|svar",
+    "replies": ".*(child|repl[yi])|indent|nested|sub([ck]om|thread|level|$)|antwort|odgovor|svar",
+    "author": ".*(auth?[eo]u?r|user$|member|pseudo)|user|nick|poster$|creator|benutzer|byline|writer"
+    "|[ck]omm?ent(at)?[eo]r|hofund|forfatter|korisnik",
+    "name": "(fn|nafn|navn|ime|nick|pseudo)$"
+    "|.*(user|nick|display|author|screen|member|full|poster|profile|ment|post|msg)name",
+    "date": "(post|pub)?(date|time|datum|dato|published|created|posted|ago|age$|when|zeit)",
+    "quote": "quot(e|ed|ation)$|zitat|citat|spoiler",
     # Facts about the author or about later edits, which hold other names and dates.
-    "aside": r"\bsig(nature?)?\b|signature\b|\b(last ?)?edit(ed)?( by| note| date| reason)?[ #]*$"
-    r"|\bedited|\bmodified|\bjoin|registration|\brank|user ?title|avatar[ #]*$|\bbadge|\blocation",
-    "controls": r"\b(actions?|buttons?|btn|toolbar|tools|controls?|options|vot(es?|ing)|likes?"
-    r"|rating|shar(e|ing)|social|report|flag|reply|respond|permalink|reactions?|links|menu|dropdown"
-    r"|tooltip|attach\w*|sr only|screen reader|visually|invisible|trigger|toggle|ellipsis|more|says"
-    r"|ads?|advert\w*|moderation|footer|meta(data)?|thanks|count(er)?|number)\b",
-    "title": r"\b(title|titre|titel|subject|headline|heading)\b",
-    "elsewhere": r"\b(recent|latest|last|newest|popular|related|similar|teasers?|most|neueste"
-    r"|testimonials?|tweet|twitter)\b|recentcomment",
-    "not a person": r"(ping|track)back|webmention|^deleted comment|^comment deleted",
+    "aside": "sig$|.*signatur|edited|modified|join|registration|rank|usertitle|badge|location",
+    "controls": "(actions?|buttons?|btn|toolbar|tools|controls?|options|vot(es?|ing)|likes?|rating"
+    "|shar(e|ing)|social|report|flag|reply|respond|permalink|reactions?|links|menu|dropdown|tooltip"
+    "|attach.*|sr|screen|visually|invisible|trigger|toggle|expand|ellipsis|more|says|ads?|advert.*"
+    "|moderation|footer|meta(data)?|thanks|count(er)?|number)$",
+    "title": "(title|titre|titel|subject|headline|heading)$",
+    "elsewhere": "recent|(latest|last|newest|popular|related|similar|teasers?|most|neueste|tweet)$",
+    "not a person": "(ping|track)back|webmention|deleted$",
 }
-_PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
+# These count only at the end of a name, where a word says what the element is.
+_IN_LAST_WORD = {
+    "body": ".*(content|te[xk]s?te?|txt|body|message|msg|entry|cooked|description|inhalt"
+    "|[ck]omm?ent(ar)?)$|(md|post)$",
+    "aside": "(last)?edit(by|note|date|reason)?$|.*avatar$",
+}
+_PATTERNS = {
+    is_last: [(role, re.compile(words)) for role, words in vocabulary.items()]
+    for is_last, vocabulary in ((False, _IN_ANY_WORD), (True, _IN_LAST_WORD))
+}
 _TAG_ROLES = {
     "time": {"date"},
     "cite": {"author"},
     "footer": {"controls"},
     **{f"h{level}": {"title"} for level in range(1, 7)},
 }
-_STATE = re.compile(r"(has|no|not|is|with|can|tag|category) |text (muted|small|sm|xs)")
-_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_:]+")
+# Such a name describes a state of the element, and not what it is.
+_STATES = {"has", "no", "not", "is", "with", "can", "tag", "category"}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PAIRS = re.compile(r"\b(user|edit) (?=title|by|note|date|reason)| (?=name\b)")
 _DIGITS = re.compile(r"\d+")
 
 
+@cache
 def roles(element: Element) -> frozenset[str]:
+    if not element.keys():
+        return _roles(element.tag)
     get = element.get
-    meaning = get("itemprop") or get("rel") or get("data-testid")
-    return _roles(element.tag, get("class"), get("id"), meaning)
+    return _roles(element.tag, get("class"), get("id"), get("itemprop") or get("data-testid"))
 
 
+@cache
 def shape(element: Element) -> str:
     """What an element has in common with the same part of another comment."""
     return _shape(element.tag, element.get("class") or element.get("itemprop") or element.get("id"))
+
+
+def forget_page() -> None:
+    """The caches would keep its tree in memory."""
+    roles.cache_clear()
+    shape.cache_clear()
 
 
 def without_digits(name: str) -> str:
@@ -73,8 +89,10 @@ def _shape(tag: str, names: str | None) -> str:
 
 @lru_cache(maxsize=20_000)
 def _roles(tag: str, *attributes: str | None) -> frozenset[str]:
-    names = without_digits(" ".join(filter(None, attributes))).split()
-    found = set(_TAG_ROLES.get(tag, ())).union(*map(_roles_of_name, names))
+    names = " ".join(filter(None, attributes)).split()
+    found = set(_TAG_ROLES.get(tag, ())).union(
+        *map(_roles_of_name, map(str.rstrip, names, repeat("0123456789")))
+    )
     if "-" in tag:
         found |= _roles_of_name(tag)
     # Some forums put the whole of each post in a blockquote.
@@ -85,10 +103,17 @@ def _roles(tag: str, *attributes: str | None) -> frozenset[str]:
 
 @lru_cache(maxsize=20_000)
 def _roles_of_name(name: str) -> frozenset[str]:
-    words = _WORD_BREAK.sub(" ", name).lower()
-    if _STATE.match(words):
+    words = _PAIRS.sub(r"\1", " ".join(_WORD.findall(name)).lower()).split()
+    if not words or words[0] in _STATES:
         return frozenset()
-    found = {role for role, pattern in _PATTERNS.items() if pattern.search(words)}
+    found = _roles_of_word(words[-1], is_last=True).union(*map(_roles_of_word, words))
     if "body" in found:
-        return frozenset(found - {"author", "name", "controls"})
-    return frozenset(found | {"author"} if "name" in found else found)
+        return found - {"author", "name", "controls"}
+    # On its own or after an initial, "name" is a person's.
+    is_name = "name" in found or (words[-1].endswith("name") and len("".join(words)) < 7)
+    return found | {"author", "name"} if is_name else found
+
+
+@lru_cache(maxsize=20_000)
+def _roles_of_word(word: str, is_last: bool = False) -> frozenset[str]:
+    return frozenset(role for role, pattern in _PATTERNS[is_last] if pattern.match(word))

@@ -1,22 +1,24 @@
 """Part each block into its byline and its text, by comparing the blocks with one another."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lxml import etree
 
 from icefire.collect.extract.bylines import Byline, Bylines
 from icefire.collect.extract.judge import LENGTH
-from icefire.collect.extract.roles import Element, roles, shape
+from icefire.collect.extract.roles import Element, roles, shape, without_digits
 from icefire.markup import element_text
 
-PROSE_TAGS = {"p", "b", "i", "em", "strong", "u", "ul", "ol", "pre", "code", "blockquote"}
+PROSE_TAGS = {"p", "b", "i", "em", "strong", "u", "ul", "ol", "li", "pre", "code", "span", "font"}
 NAMED_WEIGHT = 3  # for an element that the page itself calls the text
+INWARD = 1.02  # of two elements with the same prose, the inner one has fewer controls
 CONTROL_CHARACTERS = 60  # a longer "read more" holds the rest of the comment
 BYLINE = "\ue000"  # stands where a name or date was taken out of a text
 BYLINE_REST_CHARACTERS = 40
+PINGBACK = re.compile(r"(?:Ping|Track)back:|\[(?:…|\.\.\.)\].*\[(?:…|\.\.\.)\]$", re.DOTALL)
 
 
 class Place(NamedTuple):
@@ -27,22 +29,22 @@ class Place(NamedTuple):
 
 
 def place_of_text(sample: list[Element], bylines: Bylines) -> Place:
-    """Each piece of prose votes for its holder, unless most blocks have the very same words."""
-    pieces = [list(_prose(block)) for block in sample]
+    """Each piece of prose votes for its holders, unless most blocks have the very same words."""
+    signatures = [bylines.find(block, None).elements for block in sample]
+    pieces = [list(_prose(*pair)) for pair in zip(sample, signatures, strict=True)]
     seen = Counter(text for found in pieces for text in {text for _, text in found})
-    votes: Counter[Place] = Counter()
-    for block, found in zip(sample, pieces, strict=True):
-        parts = bylines.find(block, None).elements
-        byline = {element for part in parts for element in part.iter()}
-        signed = {block, *byline, *(outer for part in parts for outer in part.iterancestors())}
+    votes: dict[Place, float] = defaultdict(float)
+    for block, signature, found in zip(sample, signatures, pieces, strict=True):
+        signed = {block, *_around(signature)}
         lengths: Counter[Element] = Counter()
         for element, text in found:
-            if element not in byline and seen[text] <= max(1, len(sample) / 2):
-                lengths[_holder(element, signed)] += len(text)
+            if seen[text] <= max(1, len(sample) / 2):
+                lengths.update(dict.fromkeys(_holders(element, signed), len(text)))
         for holder, length in lengths.items():
             is_pure = holder not in signed
             weight = NAMED_WEIGHT if is_pure and "body" in roles(holder) else 1
-            votes[Place(_shapes(holder, block), is_pure)] += round(10 * weight * length**0.3)
+            depth = sum(1 for _ in holder.iterancestors())
+            votes[Place(_shapes(holder, block), is_pure)] += weight * length**0.3 * INWARD**depth
     return max(votes, key=votes.__getitem__, default=Place())
 
 
@@ -53,16 +55,24 @@ def take_apart(block: Element, place: Place, bylines: Bylines) -> tuple[Byline, 
     body = next((element for element in inner if _shapes(element, block) == place.shapes), block)
     is_pure = place.is_pure and body is not block
     byline = bylines.find(block, body if is_pure else None)
-    for extra in list(_extras(body, byline, is_pure)):
+    if is_automatic(block) or is_automatic(body):
+        return byline, ""
+    for extra in list(_extras(body, byline.elements, with_titles=not is_pure)):
         extra.clear(keep_tail=True)
         extra.text = BYLINE if extra in byline.elements else None
     text = element_text(body)
-    return byline, _without_byline(text) if BYLINE in text else text
+    text = _without_byline(text) if BYLINE in text else text
+    return byline, "" if PINGBACK.match(text) else text
 
 
-def without_template(texts: list[str]) -> list[str]:
+def is_automatic(element: Element) -> bool:
+    """A pingback, or the notice that stands for a deleted comment."""
+    return any("not a person" in roles(part) for part in (element, *element[:1]))
+
+
+def without_template(texts: Sequence[str]) -> list[str]:
     """Drop the lines that nearly all comments have, such as "Reply" or "Posts: 12"."""
-    patterns = [[re.sub(r"\d+", "", line) for line in text.split("\n")] for text in texts]
+    patterns = [without_digits(text).split("\n") for text in texts]
     seen = Counter(pattern for lines in patterns for pattern in set(lines) if pattern)
     often = max(2, 0.8 * len(texts))
 
@@ -84,26 +94,30 @@ def _shapes(element: Element, block: Element) -> tuple[str, ...]:
     return (own, str(twins), *_shapes(parent, block))
 
 
-def _prose(block: Element) -> Iterator[tuple[Element, str]]:
-    """Each piece of text that is not a link, a title or a note about the author."""
-    if text := (block.text or "").strip():
-        yield block, text
+def _prose(block: Element, signature: list[Element]) -> Iterator[tuple[Element, str]]:
+    """Each piece of text that is not a link, a title or part of the byline, without its digits."""
+    left_out = {*_extras(block, signature, with_titles=True), *block.iterdescendants("a")}
     walk = etree.iterwalk(block, events=("start",))
-    next(walk)
     for _, element in walk:
-        if tail := (element.tail or "").strip():
-            yield element.getparent(), tail
-        if element.tag == "a" or _is_extra(element, with_titles=True):
+        if element is not block and (tail := (element.tail or "").strip()):
+            yield element.getparent(), without_digits(tail)
+        if element in left_out:
             walk.skip_subtree()
         elif text := (element.text or "").strip():
-            yield element, text
+            yield element, without_digits(text)
 
 
-def _extras(body: Element, byline: Byline, is_pure: bool) -> Iterator[Element]:
+def _around(elements: list[Element]) -> set[Element]:
+    return {outer for element in elements for outer in element.iterancestors()}
+
+
+def _extras(body: Element, signature: list[Element], with_titles: bool) -> Iterator[Element]:
+    """What is in the body but is no part of the comment."""
+    signed = _around(signature)
     walk = etree.iterwalk(body, events=("start",))
     next(walk)
     for _, element in walk:
-        if element in byline.elements or _is_extra(element, with_titles=not is_pure):
+        if element in signature or (element not in signed and _is_extra(element, with_titles)):
             walk.skip_subtree()
             yield element
 
@@ -120,22 +134,18 @@ def _is_extra(element: Element, with_titles: bool) -> bool:
     return "title" in found or bool(prose < CONTROL_CHARACTERS)
 
 
-def _holder(element: Element, signed: set[Element]) -> Element:
-    """The nearest element named as the text, or else the widest that keeps clear of the byline."""
-    body = widest = None
+def _holders(element: Element, signed: set[Element]) -> list[Element]:
+    """The elements around a piece of prose that could hold all the text, or else the byline's."""
+    holders: list[Element] = []
     for outer in (element, *element.iterancestors()):
         if outer in signed:
-            break
-        widest, found = outer, roles(outer)
+            return holders or [outer]
+        found = roles(outer)
         if "quote" in found:
-            body = None
-        elif body is None and "body" in found and not _is_paragraph(outer):
-            body = outer
-    if body is not None:
-        return body
-    if widest is None:
-        return element
-    return widest.getparent() if widest.tag in PROSE_TAGS or _is_paragraph(widest) else widest
+            holders = []
+        elif ("body" in found or outer.tag not in PROSE_TAGS) and not _is_paragraph(outer):
+            holders.append(outer)
+    return holders
 
 
 def _is_paragraph(element: Element) -> bool:
