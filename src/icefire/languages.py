@@ -47,7 +47,7 @@ def guess_language(texts: Iterable[str]) -> str | None:
     words = Counter(word for text in texts for word in re.findall(r"\w+", text.casefold()))
     hits = {code: sum(words[word] for word in language(code).common_words) for code in _listed()}
     best, second = sorted(hits, key=hits.__getitem__, reverse=True)[:2]
-    return best if hits[best] > max(0.05 * words.total(), 2 * hits[second]) else None
+    return best if hits[best] > max(0.02 * words.total(), 2 * hits[second]) else None
 
 
 def _listed() -> dict[str, Any]:

@@ -28,21 +28,21 @@ def read_file(
 def _read(path: Path, spec: SourceFile, recipe: Recipe) -> Corpus:
     if spec.votes is None and (spec.comments is not None or not recipe.tasks):
         return read_comments(path, spec, recipe.language)
-    reading = Reading(spec, recipe.tasks, recipe.language)
+    is_listed = spec in recipe.files and "*" not in spec.name
+    reading = Reading(spec, recipe.tasks, recipe.language, is_listed)
     files = members(path)
     if export := votes.read_export(files, reading):
         return _from_source(export, spec)
     if path.is_file() and path.suffix.lower() in SUFFIXES:
-        return _read_table(path, spec, recipe)
+        return _read_table(path, spec, recipe, reading)
     if spec.votes is None and not votes.holds_votes(files, reading):
         return read_comments(path, spec, recipe.language)
     return _from_source(votes.read_votes(path, spec, recipe.tasks, recipe.language), spec)
 
 
-def _read_table(path: Path, spec: SourceFile, recipe: Recipe) -> Corpus:
+def _read_table(path: Path, spec: SourceFile, recipe: Recipe, reading: Reading) -> Corpus:
     # Where other files hold the comments, the texts beside the votes are only copies.
     is_copy = spec.votes is not None and any(file.comments is not None for file in recipe.files)
-    reading = Reading(spec, recipe.tasks, recipe.language)
     sheet = votes.open_table(path, reading, expected_headers(spec.comments or CommentColumns()))
     table = votes.find_votes(sheet, reading)
     if table is None:

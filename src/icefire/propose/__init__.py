@@ -63,7 +63,8 @@ def propose(
                 "The comments' language cannot be told, and names are found by it. Give its code, "
                 "as in --language is."
             )
-        draft.language = guessed
+        if guessed != draft.language:  # its files may be in another code page
+            return propose(workspace, name, paths, template, guessed, text)
     observed = observe(_named_answers(draft, parts))
     if not template:
         fitting = (key for key, tasks in templates.items() if _fits(observed, tasks))
@@ -110,12 +111,12 @@ def _faults(
     templates: list[str],
 ) -> Iterator[str]:
     if not re.fullmatch(r"[A-Za-z0-9][\w-]*", name) or name.lower() in OWN_FOLDERS:
-        yield f'"{name}" cannot name a dataset. Use letters, digits, _ and -, and no folder\'s name.'
+        yield f'"{name}" cannot name a dataset. Choose another, of letters, digits, _ and -.'
         return
     if name in workspace.names("builders"):
         yield f"There is already a recipe builders/{name}.toml. Edit it, or choose another name."
     elif (workspace.root / name).exists():
-        yield f"{name} already exists here, and the dataset is built under that name. Choose another."
+        yield f"{name} already exists here, where the dataset would go. Choose another name."
     if template and template not in templates:
         yield f'There is no template "{template}". {suggest(template, templates)}'
     if language and not re.fullmatch("[a-z]{2,3}", language):

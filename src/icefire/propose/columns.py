@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from icefire.recipe.votes import VoteColumns
 from icefire.tables import Sheet, fold
 
 THREAD = r"(conv|conversation|dialogue|discussion|doc|document) ?id"
+REPEATS_TO_TELL = 100
 TAG = r"(?i)</(p|div|a|b|i|span)>|<br\s*/?>"
 
 
@@ -60,8 +62,7 @@ def _comment_columns(sheet: Sheet, text: str | None, reading: Reading) -> Commen
         return None
     found: dict[str, object] = dict(find_columns(sheet, CommentColumns(text=text)))
     column = sheet.table[str(found["text"])]
-    threads = (header for header in sheet.columns if re.fullmatch(THREAD, fold(header)))
-    if thread := found.get("thread") or next(threads, None):
+    if thread := found.get("thread") or _conversation(sheet):
         found["thread"] = thread
     if split_column := sheet.find("split"):
         found["split"] = split_column
@@ -85,6 +86,15 @@ def _text_column(sheet: Sheet) -> str | None:
     return max(wordy, key=wordy.__getitem__, default=None)
 
 
+def _conversation(sheet: Sheet) -> str | None:
+    for header in sheet.columns:
+        if re.fullmatch(THREAD, fold(header)):
+            with suppress(IcefireError):  # rounded ids would join what does not belong together
+                sheet.check_ids(header)
+                return header
+    return None
+
+
 def _numbers_rows(sheet: Sheet, id_column: str, text: str, annotator: str | None) -> bool:
     """Whether the ids are those of the votes, or of anything else but the comments."""
     ids, texts = (len(sheet.table[column].unique()) for column in (id_column, text))
@@ -93,19 +103,18 @@ def _numbers_rows(sheet: Sheet, id_column: str, text: str, annotator: str | None
 
 
 def _candidates(sheet: Sheet, comments: CommentColumns | None, reading: Reading) -> list[str]:
-    """Where annotators overlap, a column that never varies between them describes the item."""
+    """A column that is fixed for each item, or for each annotator, only describes them."""
     taken = set(comments.model_dump().values()) if comments else set()
     found = [column for column in guess.candidates(sheet, reading) if column not in taken]
-    item = comments and (comments.id or comments.text)
-    if not item or not find_column(sheet, reading.columns, "annotator"):
+    annotator = find_column(sheet, reading.columns, "annotator")
+    if not annotator:
         return found
-    keys = [item, *filter(None, [comments and comments.thread])]
-    repeats = len(sheet) - guess.count_distinct(sheet, keys)
-    return [
-        c
-        for c in found
-        if repeats < 100 or guess.has_ticks(sheet, [c]) or guess.varies(sheet, keys, c)
-    ]
+    others = sheet.require(c for c in sheet.columns if c and c not in (*found, annotator))
+    item = [column for column in others if guess.count_distinct(sheet, [column]) < len(sheet)]
+    for key in filter(None, (item, [annotator])):
+        if len(sheet) - guess.count_distinct(sheet, key) >= REPEATS_TO_TELL:
+            found = [c for c in found if guess.has_ticks(sheet, [c]) or guess.varies(sheet, key, c)]
+    return found
 
 
 def _vote_columns(sheet: Sheet, candidates: list[str], reading: Reading) -> VoteColumns | None:

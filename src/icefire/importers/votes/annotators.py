@@ -11,6 +11,7 @@ from icefire.errors import IcefireError
 from icefire.importers.votes.members import Member
 from icefire.importers.votes.reading import NOBODY, Reading
 from icefire.importers.votes.responses import Response
+from icefire.records import content_id
 
 
 def owner(member: Member, files: Sequence[Member], reading: Reading) -> str:
@@ -19,6 +20,9 @@ def owner(member: Member, files: Sequence[Member], reading: Reading) -> str:
 
 
 def _usual_pattern(files: Sequence[Member], reading: Reading) -> str:
+    if reading.is_listed and len(files[0].name.parts) == 1:
+        # An annotator's name may not appear in a release, and this file's name does.
+        return f"source-{content_id(files[0].name.stem)[:6]}"
     folders = {file.name.parent for file in files}
     if len(folders) == 1:
         in_any_folder = reading.spec and "*" in reading.spec.name.rpartition("/")[0]

@@ -20,6 +20,7 @@ class Reading:
     spec: SourceFile | None = None
     tasks: Mapping[str, Task] = field(default_factory=dict)  # empty without a recipe
     language: str = "en"
+    is_listed: bool = False  # the recipe, and so the card, gives the file's own name
     dropped: Counter[str] = field(default_factory=Counter)  # answers, by reason
     notes: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)

@@ -22,7 +22,7 @@ from icefire.importers.votes.layout import (
     questions,
     text_column,
 )
-from icefire.importers.votes.reading import NOBODY, Reading
+from icefire.importers.votes.reading import NOBODY, UNNAMED_TASK, Reading
 from icefire.importers.votes.spans import Mark, locate
 from icefire.recipe.columns import CommentColumns
 from icefire.recipe.votes import VoteColumns
@@ -57,7 +57,8 @@ class VoteTable:
         if not self._find("task"):
             label = self.sheet.find(self.columns.label or "label") or "label"
             spans = bool(self._offsets) or self._holds_spans(label)
-            unnamed = self.reading.sole_task(label if self.reading.task(label) else "label", spans)
+            usual = "spans" if spans else UNNAMED_TASK
+            unnamed = self.reading.sole_task(label if self.reading.task(label) else usual, spans)
         if self._offsets and not self.columns.label:
             yield Question(unnamed, None)
         yield from questions(self.sheet, self.columns, unnamed)
