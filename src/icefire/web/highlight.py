@@ -1,0 +1,48 @@
+"""Paste a text and see what a lexicon or a tagger marks in it. Nothing is stored or logged."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from flask import Flask, abort, render_template, request
+
+from icefire.build import Job
+from icefire.errors import IcefireError
+from icefire.recipe.sites import is_contact
+from icefire.records import Span
+from icefire.web.server import new_app
+from icefire.web.text import whole_words
+from icefire.web.wording import translate
+
+Tagger = Callable[[str], Iterable[Span]]
+
+LONGEST_TEXT = 50_000  # characters
+
+
+def highlight_app(
+    job: Job,
+    task: str,
+    tag: Tagger,
+    feedback: str | None = None,
+    public: str | None = None,
+) -> Flask:
+    """`tag` gives spans whose kinds are labels of `task`."""
+    app = new_app(job, public)
+    translate(app, job.recipe)
+    app.jinja_env.globals.update(task=task, feedback=feedback and _link(feedback))
+
+    @app.route("/", methods=["GET", "POST"])
+    def page() -> str:
+        text = request.form.get("text", "").replace("\r\n", "\n")
+        if len(text) > LONGEST_TEXT:
+            abort(413, "The text is too long. Check it in parts.")
+        spans = whole_words(text, tag(text)) if text.strip() else []
+        counts = Counter(span.kind for span in spans)
+        return render_template("highlight.html", text=text, spans=spans, counts=counts)
+
+    return app
+
+
+def _link(feedback: str) -> str:
+    if not is_contact(feedback):
+        raise IcefireError(f'--feedback: "{feedback}" is no e-mail or web address. Correct it.')
+    return feedback if feedback.startswith(("http://", "https://")) else f"mailto:{feedback}"
