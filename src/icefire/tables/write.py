@@ -17,12 +17,16 @@ EXCEL_ROWS = 1_048_576
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_table(table: pa.Table, path: Path) -> None:
+def check_writable(path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in WRITERS:
         raise IcefireError(f'{path}: cannot write a "{suffix}" file. {suggest(suffix, WRITERS)}')
+
+
+def write_table(table: pa.Table, path: Path) -> None:
+    check_writable(path)
     with replacing(path) as draft:
-        WRITERS[suffix](table, draft)
+        WRITERS[path.suffix.lower()](table, draft)
 
 
 def _inert(value: object) -> object:
