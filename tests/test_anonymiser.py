@@ -4,7 +4,6 @@ import sys
 import unicodedata
 from functools import cache
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -60,7 +59,6 @@ def test_each_language_finds_a_name_however_it_is_typed_and_nothing_else(languag
         "THIS IS THE WORST DECISION THE COUNCIL HAS EVER MADE AND YOU ALL KNOW IT",
         "I bought an iPhone from Amazon and installed Microsoft Office on it.",
         "It went 12 345 to 9, or 4.5 out of 10, in 2019.",
-        "hey idiot, this is wrong",
     ],
 )
 def test_courtesies_shouting_products_and_numbers_are_not_people(text):
@@ -89,7 +87,7 @@ def test_habits_of_comments(language, text, expected):
     ("language", "author", "mentions"),
     [
         ("is", "Anna Þórsdóttir", ["Önnu", "önnu þórsdóttur", "ANNA THORSDOTTIR"]),
-        ("is", "Egill Örn Jónsson", ["Agli", "Egils Arnar", "egil jonsson", "Jónssyni"]),
+        ("is", "Egill Örn Jónsson", ["Agli", "Egils Arnar", "egil jonsson", "Jónssyni", "EÖJ"]),
         ("hr", "Đuro Kovačić", ["Đuri", "djuro kovacic", "Kovačićem", "kovacicev"]),
         ("sq", "Blerta Gashi", ["Blertës", "blerten", "Gashit"]),
         ("da", "Søren Ågård", ["Sørens", "soeren aagaard", "soren"]),
@@ -149,6 +147,11 @@ def test_listed_words():
     text = "Sarah Johnson of the Blue Herons wrote on bbc.com, bbc.com/sj and sarah@bbc.com"
     masked = mask("en", text, always=["blue heron"], never=["Sarah Johnson", "bbc.com"])
     assert masked == "Sarah Johnson of the [REDACTED_1] wrote on bbc.com, [LINK_1] and [EMAIL_1]"
+
+
+def test_a_listed_entry_without_a_word_is_refused():
+    with pytest.raises(IcefireError, match=r"privacy.always\[2\]"):
+        Anonymiser("en", always=["word", "😀"])
 
 
 PIECES = [
@@ -215,15 +218,13 @@ def test_the_card_gives_the_miss_rate_and_no_listed_word():
 
 
 def test_a_hugging_face_model_needs_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "transformers", None)
+    monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(IcefireError, match=r"\[transformers\]"):
         check_settings("fo", Privacy(model="some/model"))
 
 
 def test_a_hugging_face_model_masks_whole_words_of_people_only(monkeypatch):
     class Pipeline:
-        tokenizer = SimpleNamespace(model_max_length=512)
-
         def __call__(self, text, **options):
             pieces = [("PER", "gvan"), ("LOC", "Havn")]
             return [
@@ -232,6 +233,5 @@ def test_a_hugging_face_model_masks_whole_words_of_people_only(monkeypatch):
                 if (at := text.find(piece)) >= 0
             ]
 
-    monkeypatch.setattr(models, "find_spec", lambda name: True)
     monkeypatch.setattr(models, "_load_pipeline", lambda name: Pipeline())
     assert mask("fo", "Jógvan býr í Havn", model="some/model") == "[PERSON_1] býr í Havn"

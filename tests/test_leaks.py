@@ -15,7 +15,19 @@ from icefire.records import Comment
 
 NAME = "Guðrún Ósk Þórsdóttir"
 KNOWN = Known(
-    names=[NAME, "zorblax77", "3", "admin", "Gestur", "Bara ég", "Halla Tómasdóttir", "Person"],
+    names=[
+        NAME,
+        "zorblax77",
+        "3",
+        "admin",
+        "Gestur",
+        "Bara ég",
+        "Halla Tómasdóttir",
+        "Person",
+        "Reykjavík",
+        "Data Statement",
+        "majority",
+    ],
     raw_ids=["c-1001", "77001"],
     address_columns=["url"],
     prose=["Write to curator@example.org,\nor call +354 555 1234."],
@@ -40,10 +52,13 @@ def test_ordinary_data_passes(tmp_path):
         "text": ["Bara ég og admin, 3 sinnum, [PERSON_1]", "Ég kaus Höllu Tómasdóttur"],
         "url": ["https://example.is/1", None],
         "created": ["2019-05-12T14:30:00+00:00", "2019-05"],
+        "source": ["blog.is", "Reykjavík"],
+        "decided_by": ["majority", "tie"],
         "votes": [[5551234], []],
     }
     card = [
         "Write to curator\\@example.org, or curator@example.org, or call +354 555 1234.",
+        "# Data Statement, in train-001234567890.parquet, be68539007547034",
         "| rows | 5551234 | 0.8612345 | `4111111111111111` |",
         "See https://example.org/paper and @inproceedings{key, by an admin",
         *describe("is", PRIVACY),
@@ -102,4 +117,4 @@ def test_whatever_the_check_would_flag_is_masked_first(tmp_path):
     corpus = Corpus.of(Comment(str(row), text) for row, text in enumerate(texts))
     masked = redact(corpus, "is", Privacy(model="none"), names=KNOWN.names).comments["text"]
     assert masked[0].as_py() == "[PERSON_1] og [PERSON_2]"
-    check(tmp_path, {"data/a.parquet": {"text": masked}})
+    assert check(tmp_path, {"data/a.parquet": {"text": masked}}) is None

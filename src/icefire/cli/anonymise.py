@@ -48,11 +48,13 @@ def anonymise(
     from icefire.privacy.sheets import anonymise_sheet
     from icefire.recipe.privacy import NO_MODEL, Privacy
     from icefire.tables import read_table, write_table
+    from icefire.tables.write import check_writable
 
     if context.args and not keep:
         raise IcefireError(f'"{context.args[0]}" is one argument too many. Give one file.')
     if out.exists() and file.exists() and out.samefile(file):
         raise IcefireError(f"{out}: this would overwrite the input. Give -o another name.")
+    check_writable(out)
     language, kept = language.lower(), [*(keep or ()), *context.args]
     privacy = Privacy(model=model, keep=public_figure or [], always=always or [], never=never or [])
     check_settings(language, privacy)

@@ -39,11 +39,11 @@ class Courtesies:
 
     def __init__(self, language: Language) -> None:
         greeting, sign_off = any_of(language.greetings), any_of(language.sign_offs)
-        names = rf"(?P<names>{_NAME}(?: (?-i:(?=[A-ZÞÆ])){_NAME}){{0,2}})"
-        signature = rf"(?P<names>{_NAME}(?: {_NAME}){{0,2}})[^\w\n]{{0,20}}(?:\n|$)"
-        self._courtesy = re.compile(rf"(?i){greeting}|{sign_off}")
+        names = rf"(?P<names>{_NAME}(?: {_NAME}){{0,2}})"
+        signature = rf"{names}[^\w\n]{{0,20}}(?:\n|$)"
+        self._courtesy = re.compile(f"{greeting}|{sign_off}")
         self._places = [
-            (reason, rf"(?:^|\W){lead}", re.compile(rf"(?i)(?<!\w){lead}(?={follower})"))
+            (reason, rf"(?:^|\W){lead}", re.compile(rf"\b{lead}(?={follower})"))
             for reason, lead, follower in (
                 (Reason.GREETED, rf"{greeting},? ", names),
                 (Reason.SIGNED, rf"{sign_off}[\s.,:;!-]{{1,6}}", signature),
@@ -53,11 +53,13 @@ class Courtesies:
     def clues(self, batch: Batch) -> Iterator[Clue]:
         for reason, hint, place in self._places:
             for row in batch.rows_with(hint):
-                for match in place.finditer(batch.plain[row]):
-                    for word in WORD.finditer(batch.plain[row], *match.span("names")):
-                        is_first = word.start() == match.start("names")
-                        if not self._courtesy.fullmatch(word[0]):
-                            yield Clue(row, *word.span(), reason if is_first else Reason.GREETED)
+                for match in place.finditer(batch.plain[row].lower()):
+                    first, *rest = WORD.finditer(match.string, *match.span("names"))
+                    if not self._courtesy.fullmatch(first[0]):
+                        yield Clue(row, *first.span(), reason)
+                    for word in rest:
+                        if batch.plain[row][word.start()].isupper():
+                            yield Clue(row, *word.span(), Reason.GREETED)
 
 
 def follow(clues: Sequence[Clue], batch: Batch, model: NameModel, found: Found) -> None:

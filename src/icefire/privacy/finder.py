@@ -127,15 +127,8 @@ class Finder:
                 found[row].append(Find(start, end, "redacted"))
             if named := self._everyone.find(plain):
                 mentions[row] = [name for name in named if name.words not in self._figures]
-        common = self.model.common(
-            word
-            for row, named in mentions.items()
-            for start, end, words in named
-            for word in (*words, *WORD.findall(batch.texts[row], start, end))
-        )
-        for row, named in mentions.items():
-            names = distinctive(named, batch.texts[row], common)
-            found[row] += self._figures.spare_lone(list(names), batch.plain[row])
+        for row, names in distinctive(mentions, batch, self.model).items():
+            found[row] += self._figures.spare_lone(names, batch.plain[row])
 
     def _without_spared(self, finds: list[Find], plain: str) -> list[Find]:
         """Leave placeholders and `never` words alone. An identifier is spared whole, or not."""

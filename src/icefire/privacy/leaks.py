@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +15,18 @@ import pyarrow.parquet as pq
 from lxml import etree
 
 from icefire.corpus import BATCH_ROWS
-from icefire.errors import raise_together
+from icefire.errors import FAULTS_SHOWN, raise_together
 from icefire.privacy.finder import Finder
 from icefire.privacy.finds import KINDS, PERSON, Find
 from icefire.privacy.models import NameModel
 from icefire.privacy.phrases import words_of
 from icefire.recipe.privacy import NO_MODEL, Privacy
 
-_ID_COLUMN = re.compile(r"(?:.*[_.])?(?:ids?|item|annotators?|author|thread|parent|post)")
+_ID_COLUMN = re.compile(r"(?:.*[_.])?(?:ids?|item|annotators?|author|thread|parent|post|checksum)")
 _DIGEST = re.compile(r"(?:[a-z]+[_-]?)?[0-9a-f]+(?:[_:.-]\d+)?")
 _FIGURE = re.compile(r"[\d.,]+")
+_HEX = re.compile(r"\d*[a-f][\da-f]*")
+_SITE = re.compile(r"[\w.-]+\.[a-z]+")
 _ADVICE = "Nothing was released. If it is harmless, list it under privacy.never in the recipe."
 
 _Passage = tuple[str, str]  # a place in a file, and the text there
@@ -47,7 +50,7 @@ def check_leaks(folder: Path, known: Known, language: str, privacy: Privacy) -> 
         f"{path.relative_to(folder).as_posix()}, {fault}."
         for path in sorted(folder.rglob("*"))
         if path.is_file()
-        for fault in (scan.table(path) if path.suffix == ".parquet" else scan.document(path))
+        for fault in islice(scan.file(path), FAULTS_SHOWN)
     ]
     if faults:
         raise_together([f"The leak check failed. {_ADVICE}", *faults])
@@ -64,7 +67,17 @@ class _Scan:
         self._prose_words = f" {' '.join(_plain(text) for text in known.prose)} "
         self._clean: set[int] = set()  # hashes of the texts that passed, which configs repeat
 
-    def table(self, path: Path) -> Iterator[str]:
+    def file(self, path: Path) -> Iterator[str]:
+        if path.suffix == ".parquet":
+            return self._table(path)
+        if path.suffix == ".json":
+            return self._generated(list(_json_strings(json.loads(path.read_bytes()), "")))
+        if path.suffix == ".svg":
+            return self._generated(list(_svg_texts(path)))
+        lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
+        return self._generated([(f"line {number}", line) for number, line in enumerate(lines, 1)])
+
+    def _table(self, path: Path) -> Iterator[str]:
         with pq.ParquetFile(path) as file:
             yield from self._generated(list(_metadata(file)))
             done = 0
@@ -77,14 +90,6 @@ class _Scan:
                             yield f"{self._quote(leaf)}, row {row}: {leak}"
                 done += len(batch)
 
-    def document(self, path: Path) -> Iterator[str]:
-        if path.suffix == ".json":
-            return self._generated(list(_json_strings(json.loads(path.read_bytes()), "")))
-        if path.suffix == ".svg":
-            return self._generated(list(_svg_texts(path)))
-        lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
-        return self._generated([(f"line {number}", line) for number, line in enumerate(lines, 1)])
-
     def _quote(self, column: str) -> str:
         return "a column" if any(self._finder.find_certain([column])) else f'column "{column}"'
 
@@ -95,14 +100,14 @@ class _Scan:
         if _ID_COLUMN.fullmatch(name):
             yield from ((text, "a raw id") for text in texts if text in self._raw_ids)
             texts = [text for text in texts if not _DIGEST.fullmatch(text)]
-        texts = [
-            text for text in texts if hash(text) not in self._clean and text not in self._prose
-        ]
+        if name == "source":
+            texts = [text for text in texts if not _SITE.fullmatch(text)]
+        texts = [text for text in texts if hash(text) not in self._clean]
         for text, finds in zip(texts, self._finder.find_certain(texts), strict=True):
-            if finds:
-                yield text, KINDS[finds[0].kind]
-            else:
+            if not finds:
                 self._clean.add(hash(text))
+            elif text not in self._prose and not self._is_plain_english(text):  # such as a label
+                yield text, KINDS[finds[0].kind]
 
     def _generated(self, passages: Sequence[_Passage]) -> Iterator[str]:
         found = self._finder.find_certain([text for _, text in passages])
@@ -119,9 +124,20 @@ class _Scan:
         if find.kind == "handle":
             return text[find.end : find.end + 1] == "{"  # BibTeX
         if find.kind == PERSON:
-            return written.isalnum() and bool(self._english.common([written]))
+            return self._is_plain_english(written)
+        if _HEX.fullmatch(written):
+            return True
         is_guess = find.certainty < 1
         return is_guess and (find.kind in ("address", "plate") or bool(_FIGURE.fullmatch(written)))
+
+    def _is_plain_english(self, text: str) -> bool:
+        """Someone may sign as "Data Statement" or "majority", but "Will Smith" is a name."""
+        if not re.fullmatch(r"[A-Za-z _-]+(?: \d)?", text):
+            return False
+        words = re.findall("[A-Za-z]+", text)
+        return self._english.common(words) == set(words) and not any(
+            self._english.suspect([text], 1)
+        )
 
 
 def _plain(text: str) -> str:

@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
-from icefire.errors import IcefireError
+from icefire.errors import IcefireError, raise_together
 from icefire.privacy.names import LANGUAGES, Name, Tagger
 from icefire.privacy.names.lexicon import Fact
 from icefire.privacy.names.tokens import Kind, Tokens
+from icefire.privacy.phrases import MAX_WORDS
+from icefire.privacy.spelling import WORD
 from icefire.recipe.privacy import NO_MODEL, SHIPPED_MODEL, Privacy
 
+_WINDOW_TOKENS = 128  # models that learned from sentences overlook names in longer stretches
+_LONE_NAME_SHARE = 0.25
 _PERSON_LABELS = {"PER", "PERS", "PERSON", "PRS", "NAME", "GIVENNAME", "SURNAME"}
 
 
@@ -24,12 +27,14 @@ def check_settings(language: str, privacy: Privacy) -> None:
             f'or as `model` under [privacy] in a recipe. With the model "{NO_MODEL}", only '
             "patterns and known names are masked, and most other names stay."
         )
-    is_external = privacy.model not in (SHIPPED_MODEL, NO_MODEL)
-    if is_external and not (find_spec("transformers") and find_spec("torch")):
-        raise IcefireError(
-            f'The name model "{privacy.model}" needs torch and transformers. '
-            'Run `pip install ".[transformers]"` in the icefire folder.'
-        )
+    if privacy.model not in (SHIPPED_MODEL, NO_MODEL):
+        _load_pipeline(privacy.model)
+    raise_together(
+        f"privacy.{setting}[{number}]: this must be from 1 to {MAX_WORDS} words. Change it."
+        for setting in ("keep", "always", "never")
+        for number, phrase in enumerate(getattr(privacy, setting), 1)
+        if not 0 < len(WORD.findall(phrase)) <= MAX_WORDS
+    )
 
 
 class NameModel:
@@ -63,6 +68,19 @@ class NameModel:
         is_unusual = (facts[:, Fact.COMMON] == 0) & (tokens.kind != Kind.EDGE)
         return set(distinct) - {distinct[index] for index in tokens.text[is_unusual]}
 
+    def personal(self, words: Iterable[str]) -> set[str]:
+        """Those that could alone be someone's name: not "admin", and not "Reykjavík"."""
+        distinct = set(words)
+        unusual = sorted(distinct - self.common(distinct))
+        if not self._tagger:
+            return distinct
+        guesses = self.suspect([word.title() for word in unusual], _LONE_NAME_SHARE)
+        return {
+            word
+            for word, guess in zip(unusual, guesses, strict=True)
+            if guess or not word.isalpha()
+        }
+
     @property
     def knows_words(self) -> bool:
         return self._tagger is not None
@@ -70,8 +88,14 @@ class NameModel:
 
 @cache
 def _load_pipeline(model: str) -> Any:
-    import transformers
-
+    try:
+        import torch  # noqa: F401
+        import transformers
+    except ImportError:
+        raise IcefireError(
+            f'The name model "{model}" needs torch and transformers. '
+            'Run `pip install ".[transformers]"` in the icefire folder.'
+        ) from None
     try:
         pipeline = transformers.pipeline("token-classification", model=model)
     except (OSError, ValueError) as error:
@@ -85,9 +109,7 @@ def _load_pipeline(model: str) -> Any:
             f'The model "{model}" has no label for people, only {", ".join(labels[:9])}. '
             "Choose one with a label such as PER or PERSON."
         )
-    # Without a true limit, the pipeline would not cut a long text into windows.
-    positions = getattr(pipeline.model.config, "max_position_embeddings", 512) - 2
-    pipeline.tokenizer.model_max_length = min(pipeline.tokenizer.model_max_length, positions)
+    pipeline.tokenizer.model_max_length = _WINDOW_TOKENS
     return pipeline
 
 
@@ -99,9 +121,8 @@ def _names_in(text: str, pipeline: Any) -> list[Name]:
     """One text at a time: padding in a batch would let other texts sway the scores."""
     if not text.strip():
         return []
-    overlap = pipeline.tokenizer.model_max_length // 8
     names = []
-    for entity in pipeline(text, aggregation_strategy="simple", stride=overlap):
+    for entity in pipeline(text, aggregation_strategy="simple", stride=_WINDOW_TOKENS // 4):
         if _is_person(entity["entity_group"]):
             start, end = entity["start"], entity["end"]
             start += text[start].isspace()

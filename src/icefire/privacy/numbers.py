@@ -101,7 +101,9 @@ class Numbers:
             return float(not refused and follows(match, before, _CUE_REACH))
 
         start = r"(?<![\d+])(?<!\d[.:-])" if kind == "phone" else _START  # "GSM5551234"
-        return Pattern(kind, rf"{cue}[^a-z]\D*\d\W*\d|{cue}\d", f"{start}(?:{shape}){_END}", weigh)
+        return Pattern(
+            kind, rf"(?:^|\W){cue}(?:[^a-z]\D*)?\d\W*\d", f"{start}(?:{shape}){_END}", weigh
+        )
 
     def _has_unit(self, match: Match) -> bool:
         return follows(match, _CURRENCY, 6) or bool(self._unit.match(match.string, match.end()))
@@ -141,7 +143,9 @@ class Numbers:
 
     def _weigh_international(self, match: Match) -> float:
         is_amount = re.fullmatch(r"\+ ?\d{1,3}(?:[. ]\d{3})*[. ]000|\+ ?\d+\.\d+", match[0])
-        return float(len(_digits(match)) >= 8 and not is_amount)
+        if is_amount or len(_digits(match)) < 8:
+            return 0.0
+        return 1.0 if "+" in match[0] else self._weigh_plain(match)
 
     def _weigh_dialled(self, match: Match) -> float:
         """With a trunk prefix or an area code, a number of any country is plainly a phone's."""

@@ -1,20 +1,28 @@
 """People who are known by name: public figures, a thread's authors, and the corpus's."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from icefire.privacy.finds import PERSON, Cover, Find
+from icefire.privacy.finds import PERSON, Cover, Find, Found
+from icefire.privacy.models import NameModel
 from icefire.privacy.phrases import Mention, Phrases, Words, words_of
-from icefire.privacy.spelling import WORD, spellings
+from icefire.privacy.spelling import WORD, Batch, spellings
 from icefire.records import Span
 
 SHORTEST_NAME = 3
-_SHORTEST_LONE_NAME = 5  # shorter ones are shared by too many people and things to tell of anyone
+_SHORTEST_DISTINCTIVE = 5  # shorter names are shared by too many people and things
 
 
 def short_forms(name: Words) -> set[Words]:
     """A full name, and the same without its middle names."""
     return {name, (name[0], name[-1])} if len(name) > 2 else {name}
+
+
+def aliases(name: Words) -> set[str]:
+    """The single words by which someone goes: each name, all run together, and three initials."""
+    initials = {"".join(word[0] for word in name)} if len(name) > 2 else set()
+    return {*name, "".join(name), *initials}
 
 
 def is_name_word(word: str) -> bool:
@@ -69,8 +77,8 @@ def author_phrases(authors: Iterable[Words], language: str) -> Phrases:
     phrases: set[Words] = set()
     for name in authors:
         if len(name) > 1 and any(map(is_name_word, name)):
-            phrases |= {*short_forms(name), ("".join(name),)}
-        phrases |= {(word,) for word in name if is_name_word(word)}
+            phrases |= short_forms(name)
+        phrases |= {(word,) for word in aliases(name) if is_name_word(word)}
     return Phrases(phrases, language)
 
 
@@ -78,20 +86,31 @@ def author_phrases(authors: Iterable[Words], language: str) -> Phrases:
 def corpus_phrases(names: frozenset[str], language: str) -> Phrases:
     """Names long enough to tell of a person in any thread. A worker keeps them between shards."""
     full = (
-        name
+        form
         for name in map(words_of, names)
-        if any(map(is_name_word, name)) and len("".join(name)) >= _SHORTEST_LONE_NAME
+        for form in short_forms(name)
+        if any(map(is_name_word, form)) and len("".join(form)) >= _SHORTEST_DISTINCTIVE
     )
     return Phrases(full, language)
 
 
-def distinctive(mentions: Iterable[Mention], text: str, common: Collection[str]) -> Iterator[Find]:
-    """A name made of ordinary words counts only when several stand together with capitals."""
-    for start, end, words in mentions:
-        written = WORD.findall(text, start, end)
-        is_unusual = any(
-            is_name_word(word) and word not in common and typed not in common
-            for word, typed in zip(words, written, strict=False)
-        )
-        if is_unusual or (len(words) > 1 and all(word.istitle() for word in written)):
-            yield Find(start, end, PERSON)
+def distinctive(mentions: Mapping[int, list[Mention]], batch: Batch, model: NameModel) -> Found:
+    """The mentions that tell of a person, and are not ordinary words that match by chance."""
+    listed = {word for named in mentions.values() for name in named for word in name.words}
+    typed = {
+        (row, name): WORD.findall(batch.texts[row], name.start, name.end)
+        for row, named in mentions.items()
+        for name in named
+    }
+    personal = model.personal(filter(is_name_word, listed))
+    common = model.common(listed.union(*typed.values()))
+    found: Found = defaultdict(list)
+    for (row, (start, end, words)), written in typed.items():
+        if len(words) == 1:
+            tells = words[0] in personal and not common.issuperset(written)
+        else:
+            is_unusual = any(is_name_word(word) and word not in common for word in words)
+            tells = is_unusual or all(map(str.istitle, written))
+        if tells:
+            found[row].append(Find(start, end, PERSON))
+    return found

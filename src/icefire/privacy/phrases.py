@@ -10,8 +10,8 @@ from icefire.privacy.spelling import WORD, forms, spellings
 
 Words = tuple[str, ...]
 
-MAX_WORDS = 12  # a longer phrase is known by its beginning
-_GAP = re.compile(r"[\s._'@/:&+-]{1,3}")
+MAX_WORDS = 24  # a longer name is known by its beginning
+_GAP = re.compile(r"[\W_]{1,3}")
 
 
 class Mention(NamedTuple):

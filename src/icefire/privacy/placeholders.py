@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from icefire.privacy.finder import Thread
 from icefire.privacy.finds import PERSON, PLACEHOLDER, Find
+from icefire.privacy.people import aliases
 from icefire.privacy.phrases import Words, words_of
 from icefire.privacy.spelling import forms, spellings
 from icefire.records import Edit
@@ -56,7 +57,7 @@ def _bearers(names: set[Words], authors: Iterable[Words], language: str) -> dict
     inflected: dict[str, set[Words]] = defaultdict(set)
 
     def introduce(person: Words) -> None:
-        for word in (*person, "".join(person)):
+        for word in aliases(person):
             for form in spellings(word):
                 exactly[form].add(person)
             for form in forms(word, language):

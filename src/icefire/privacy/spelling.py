@@ -133,7 +133,7 @@ def may_recur(names: Sequence[str], plain: str) -> bool:
     if len(names) > _FEW_NAMES:
         return True
     lower = plain.lower()
-    beginnings = [strip_accents(name[:3]).lower() for name in names]
+    beginnings = [strip_accents(name[: max(3, len(name) // 2 + 1)]).lower() for name in names]
     return any(lower.count(begun) > beginnings.count(begun) for begun in beginnings)
 
 
