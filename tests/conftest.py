@@ -3,6 +3,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from hub import hub  # noqa: F401
 from hypothesis import settings
 from loopback import serve  # noqa: F401
 

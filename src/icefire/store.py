@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from icefire.corpus import Corpus
+from icefire.erasures import Erasures, Mark
 from icefire.errors import IcefireError
 from icefire.key import Key
 from icefire.records import Answer, Comment, Post, Span
@@ -25,6 +26,12 @@ class Store:
     db: sqlite3.Connection
     key: Key
 
+    @property
+    def erasures(self) -> Erasures:
+        """Read afresh each time, so that a running crawl honours a new erasure."""
+        marks = self.db.execute("SELECT * FROM erased")
+        return Erasures(self.key, frozenset(map(Mark._make, marks)))
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All of the block is on disk afterwards, or none of it. Blocks may nest."""
@@ -39,7 +46,7 @@ class Store:
         """Count what is new. A stored text never changes, since spans may point into it."""
         counts: Counter[str] = Counter()
         with self.transaction():
-            for record in records:
+            for record in filter(None, map(self.erasures.admit, records)):
                 if isinstance(record, Answer):
                     counts["answers"] += self._add_answer(record)
                 elif isinstance(record, Post):
@@ -52,6 +59,12 @@ class Store:
     def corpus(self) -> Corpus:
         with self.transaction():
             return Corpus.of(self._records())
+
+    def compact(self) -> None:
+        """Leave no deleted bytes in the file or its log."""
+        self.db.execute("VACUUM")
+        if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            raise IcefireError("Another command is reading the store. Stop it, and run this again.")
 
     def _add_answer(self, answer: Answer) -> int:
         """An annotator's new answer replaces their earlier one."""
@@ -94,6 +107,13 @@ class Store:
 
 def has_store(workspace: Workspace, name: str) -> bool:
     return (workspace.root / "private" / name / "store.sqlite").exists()
+
+
+def read_erasures(workspace: Workspace, name: str) -> Erasures:
+    if not has_store(workspace, name):
+        return Erasures(workspace.key)
+    with open_store(workspace, name) as store:
+        return store.erasures
 
 
 @contextmanager

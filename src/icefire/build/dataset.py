@@ -1,5 +1,6 @@
 """The whole path for one dataset."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,7 @@ from icefire.privacy import Known, check_leaks
 from icefire.release.configs import configs
 from icefire.release.documents import readable_documents, write_documents
 from icefire.release.folder import staging
+from icefire.release.history import history
 from icefire.release.manifest import MANIFEST, Manifest, read_manifest
 from icefire.release.parquet import write_config
 from icefire.release.prose import Prose, read_prose, write_prompts
@@ -31,16 +33,20 @@ from icefire.terminal import doing, progress
 
 def build(job: Job, out: Path = Path(), workers: Workers = IN_PROCESS) -> Manifest:
     """Make `out/<name>/`. If anything fails, an earlier build there is left as it was."""
-    name = job.recipe.name
-    folder = job.workspace.root / out / name
-    prose = read_prose(job.workspace.find(f"cards/{name}/prose.toml"))
+    folder = job.folder(out)
+    prose = prose_of(job)
     if job.sample and (folder / MANIFEST).exists() and not read_manifest(folder).sample:
         raise UnavailableError(
             f"{folder} is a real build, which a sample never replaces. Use --out DIR."
         )
-    with _alone(job), staging(folder) as draft:
+    with alone(job), staging(folder) as draft:
         items = prepare_items(job, workers)
         corpus, manifest = _write_data(draft, items, job)
+        manifest.history = history(job.published, draft, manifest)
+        if not job.recipe.release.text:
+            from icefire.build.hydrating import hydration_of  # its scrapers are slow to import
+
+            manifest.hydration = hydration_of(job.recipe, job.workspace)
         manifest = write_documents(draft, manifest, prose)
         with doing("Checking for leaks"):
             check_leaks(draft, _known(items, job, prose), job.recipe.language, job.recipe.privacy)
@@ -51,13 +57,26 @@ def build(job: Job, out: Path = Path(), workers: Workers = IN_PROCESS) -> Manife
     return manifest
 
 
+def prose_of(job: Job) -> Prose:
+    return read_prose(job.workspace.find(f"cards/{job.recipe.name}/prose.toml"))
+
+
+def redocument(job: Job, folder: Path, manifest: Manifest) -> Manifest:
+    """Write a built folder's documents again, from a changed manifest and the present prose."""
+    with staging(folder) as draft:
+        shutil.copytree(folder / "data", draft / "data")
+        return write_documents(draft, manifest, prose_of(job))
+
+
 @contextmanager
-def _alone(job: Job) -> Iterator[None]:
+def alone(job: Job) -> Iterator[None]:
     try:
         with FileLock(job.workspace.private() / f"{job.recipe.name}.busy", blocking=False):
             yield
     except Timeout:
-        raise IcefireError(f"{job.recipe.name} is already being built. Wait for that.") from None
+        raise IcefireError(
+            f"{job.recipe.name} is already being built, published or erased from. Wait."
+        ) from None
 
 
 def _write_data(folder: Path, items: Items, job: Job) -> tuple[Corpus, Manifest]:
@@ -102,6 +121,7 @@ def _known(items: Items, job: Job, prose: Prose) -> Known:
     return Known(
         names=items.names,
         raw_ids={raw for column in private_ids for raw in comments[column].drop_null().to_pylist()},
+        address_columns=[] if job.recipe.release.text else ["url", "source"],
         prose=list(_strings(own_words)),
     )
 

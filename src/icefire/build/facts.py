@@ -17,6 +17,7 @@ from icefire.privacy import describe
 from icefire.recipe import Recipe
 from icefire.release.configs import labelled
 from icefire.release.manifest import ConfigFacts, Flow, Manifest, Step, TaskFacts, TextFacts
+from icefire.store import read_erasures
 
 MOST_LISTED = 30
 
@@ -50,6 +51,7 @@ def gather_facts(
         text=_text_facts(corpus.comments, recipe),
         tasks=_task_facts(corpus, decisions, recipe),
         configs=configs,
+        erasures=len(read_erasures(job.workspace, job.private_name)),
     )
 
 

@@ -12,6 +12,7 @@ from icefire.build.masking import mask
 from icefire.build.sources import read_sources
 from icefire.build.workers import Workers
 from icefire.corpus import Corpus, map_strings
+from icefire.errors import IcefireError
 from icefire.labels import tidy
 from icefire.prepare.clean import drop_empty
 from icefire.prepare.context import with_preceding
@@ -20,6 +21,7 @@ from icefire.prepare.lock import extend_lock, locked_values
 from icefire.prepare.sampling import draw
 from icefire.privacy import check_settings
 from icefire.recipe.release import Sampling
+from icefire.release.hydration import text_checksum
 from icefire.terminal import doing
 
 IN_PROCESS = Workers()
@@ -49,6 +51,7 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
         corpus = tidy(read_sources(job), recipe)
     people = (corpus.comments["author"], corpus.posts["author"], corpus.answers["annotator"])
     names = frozenset(name for column in people for name in column.unique().to_pylist() if name)
+    checksums = None if recipe.release.text else _checksums(corpus.comments, recipe.name)
     corpus = drop_empty(mask(corpus, job, names, workers))
     everything = corpus.comments
 
@@ -56,6 +59,9 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
         copies, keys = Copies.among(everything["text"])
         ids = map_strings(everything["id"], job.item_id)
         comments = everything.append_column("item", ids).append_column("copy", keys)
+        if checksums:
+            places = pc.index_in(comments["id"], checksums["id"])
+            comments = comments.append_column("checksum", checksums["checksum"].take(places))
         corpus = replace(corpus, comments=comments)
         if recipe.clean.duplicates == "drop":
             surplus = copies.surplus(keys, seniority(corpus, job)) & _unofficial(comments)
@@ -76,6 +82,15 @@ def seniority(corpus: Corpus, job: Job) -> NDArray[np.intp]:
         locked_values(job.lock(name), comments["item"]).is_null() for name in ("sample", "splits")
     )
     return np.lexsort((-answers, unsampled, unreleased, _unofficial(comments)))
+
+
+def _checksums(raw: pa.Table, name: str) -> pa.Table:
+    if missing := raw["url"].null_count:
+        raise IcefireError(
+            f"{name}: {missing:,} comments have no address, which a release without text needs. "
+            "Name the column `url` in the recipe, or release the text."
+        )
+    return pa.table({"id": raw["id"], "checksum": map_strings(raw["text"], text_checksum)})
 
 
 def _unofficial(comments: pa.Table) -> NDArray[np.bool_]:

@@ -33,6 +33,14 @@ class Job:
         """The folder under `private/`. Made-up rows never mix with real ones."""
         return f"{self.recipe.name}.sample" if self.sample else self.recipe.name
 
+    @property
+    def published(self) -> Path:
+        """The record of published versions."""
+        return self.private("published")
+
+    def folder(self, out: Path) -> Path:
+        return self.workspace.root / out / self.recipe.name
+
     def private(self, name: str) -> Path:
         return self.workspace.private(self.private_name) / name
 

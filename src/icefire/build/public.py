@@ -13,6 +13,7 @@ from icefire.corpus import SPAN, Corpus, map_strings, rows_of, with_columns
 from icefire.edits import read_rounds, to_edited
 from icefire.records import Span
 
+TO_HYDRATE = ("url", "checksum", "thread", "source")
 COVERS_MASK = "labelled spans that cover a placeholder"
 
 
@@ -30,6 +31,8 @@ class Public:
 def make_public(corpus: Corpus, decided: Mapping[str, pa.Table], job: Job) -> Public:
     order = pc.sort_indices(corpus.comments["item"])
     comments = corpus.comments.take(order).combine_chunks()
+    if not job.recipe.release.text:  # spans stay on the raw text until it is fetched and masked
+        comments = with_columns(comments, edits=[[[]]] * len(comments))
     notes: Counter[str] = Counter()
 
     answers = _on_rows(corpus.answers, comments).drop_columns("place")
@@ -42,8 +45,9 @@ def make_public(corpus: Corpus, decided: Mapping[str, pa.Table], job: Job) -> Pu
 
 
 def _items(comments: pa.Table, posts: pa.Table, job: Job) -> pa.Table:
-    columns = {"id": comments["item"], "text": comments["text"]}
-    for name in job.recipe.release.columns:
+    release = job.recipe.release
+    columns = {"id": comments["item"]}
+    for name in dict.fromkeys([*(["text"] if release.text else TO_HYDRATE), *release.columns]):
         if name == "post":
             # A post's text is held once, however many comments it has.
             places = pc.index_in(comments["thread"], posts["id"]).combine_chunks()

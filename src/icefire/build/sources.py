@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 from icefire.build.download import address, download, is_pinned
 from icefire.build.job import Job, UnavailableError
 from icefire.corpus import Corpus
+from icefire.erasures import count_erased, erase_from
 from icefire.errors import IcefireError
 from icefire.files import checksum
 from icefire.recipe.files import SourceFile
 from icefire.release.manifest import SourceFacts, files_in
-from icefire.store import has_store, open_store
+from icefire.store import has_store, open_store, read_erasures
 
 
 def source_paths(job: Job) -> list[tuple[SourceFile, Path]]:
@@ -50,11 +51,12 @@ def describe_sources(job: Job) -> list[SourceFacts]:
 
 
 def read_sources(job: Job) -> Corpus:
-    parts = _read_files(job)
+    erasures = read_erasures(job.workspace, job.private_name)
+    parts = [erase_from(Corpus.join(read_files(job)), erasures)]
     if has_store(job.workspace, job.private_name):
         with open_store(job.workspace, job.private_name) as store:
             parts.append(store.corpus())
-    corpus = _one_row_per_id(Corpus.join(parts), job)
+    corpus = count_erased(_one_row_per_id(Corpus.join(parts), job), erasures)
     if not len(corpus.comments):
         name = job.recipe.name
         wanted = [f"{file.name} ({file.obtain})".removesuffix(" ()") for file in job.recipe.files]
@@ -66,7 +68,7 @@ def read_sources(job: Job) -> Corpus:
     return corpus
 
 
-def _read_files(job: Job) -> list[Corpus]:
+def read_files(job: Job) -> list[Corpus]:
     from icefire.importers import read_file
 
     paths = source_paths(job)

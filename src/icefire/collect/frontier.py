@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from icefire.collect.erased import shows_erased
 from icefire.collect.page import Page
 from icefire.collect.refusals import Refused, Unavailable
 from icefire.collect.source import Dropped, Expected, Finding, Request, Source
@@ -85,8 +86,16 @@ class Frontier:
             datetime.now(UTC).isoformat(timespec="seconds"),
             page.url,
             json.dumps(headers),
-            zlib.compress(page.body),
+            None if self._shows_erased(request, page) else zlib.compress(page.body),
         )
+
+    def _shows_erased(self, request: Request, page: Page) -> bool:
+        if not (erasures := self.store.erasures):
+            return False
+        try:
+            return shows_erased(page, self.source.read(request, page), erasures)
+        except Refused:
+            return shows_erased(page, (), erasures)
 
     def record(self, request: Request, findings: Sequence[Finding]) -> int:
         """Store what a page holds and queue what it leads to. Count the new comments."""

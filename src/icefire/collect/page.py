@@ -34,9 +34,15 @@ class Page:
             raise Refused("not the JSON that was asked for") from None
 
     @cached_property
+    def text(self) -> str:
+        header = Message()
+        header["content-type"] = self.headers.get("content-type", "")
+        return document.decode(self.body, self.language, header.get_content_charset())
+
+    @cached_property
     def html(self) -> etree._Element:
         try:
-            return document.parse(self._text())
+            return document.parse(self.text)
         except IcefireError:
             raise Refused("too large or too deeply nested") from None
 
@@ -65,8 +71,3 @@ class Page:
         with suppress(Refused):
             return normalise(self.html.xpath("string(//base/@href)"), self.url)
         return self.url
-
-    def _text(self) -> str:
-        header = Message()
-        header["content-type"] = self.headers.get("content-type", "")
-        return document.decode(self.body, self.language, header.get_content_charset())

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from icefire.corpus import Corpus, with_columns
 from icefire.edits import apply, read_rounds
+from icefire.erasures import BLANK
 from icefire.records import Edit, Span
 
 Finder = Callable[[Sequence[str]], list[list[Span]]]
@@ -17,8 +18,8 @@ Finder = Callable[[Sequence[str]], list[list[Span]]]
 # Invisible characters can hide a name from the anonymiser. Joiners stay: some scripts need them.
 INVISIBLE = r"\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff"
 ACCENTS = r"\u0300-\u036f"
-SUSPECT = re.compile(rf"[\r{INVISIBLE}{ACCENTS}]")
-UNTIDY = re.compile(rf"[{INVISIBLE}]+|\r\n?|[^\W\d][{ACCENTS}]+")
+SUSPECT = re.compile(rf"[\r{BLANK}{INVISIBLE}{ACCENTS}]")
+UNTIDY = re.compile(rf"[{INVISIBLE}]+|{BLANK}+|\r\n?|[^\W\d][{ACCENTS}]+")
 PICTURE = r"\U0001f000-\U0001faff\u2600-\u27bf\u2b05-\u2b55\u231a-\u23ff"
 EMOJI = re.compile(
     rf"(?:[{PICTURE}]|[^\s]\ufe0f)[{PICTURE}\ufe0f\u200d\u20e3\U000e0020-\U000e007f]*"
@@ -82,4 +83,6 @@ def _removal(text: str, span: Span) -> Edit:
 def _tidy(found: str) -> str:
     if found[0] == "\r":
         return "\n"
+    if found[0] == BLANK:
+        return "[…]"
     return unicodedata.normalize("NFC", found) if found[0].isalnum() else ""

@@ -71,7 +71,11 @@ class Release(Settings):
     """Keep the ids of an already published source, instead of keyed hashes."""
     text: bool = True
     """If false, addresses and checksums take the place of the text; see `icefire hydrate`."""
-    repo: str | None = Field(None, pattern=r"^[\w.-]+/[\w.-]+$")
-    """Its place on the Hub, `owner/name`, for the card's loading example."""
     gated: bool = False
     """Make people ask for access on the Hub."""
+
+    @model_validator(mode="after")
+    def _has_no_stray_text(self) -> Self:
+        if not self.text and {"post", "preceding"} & set(self.columns):
+            raise ValueError("a release without text has no context; remove post and preceding")
+        return self

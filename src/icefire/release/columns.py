@@ -8,6 +8,8 @@ MEANINGS = {
     "id": "The item's id, the same in every config and version.",
     "text": "The text, with personal data replaced by placeholders such as `[PERSON_1]`. A number "
     "stands for the same person throughout one thread only.",
+    "url": "The address of the comment.",
+    "checksum": "The SHA-256 of its raw text, which spans refer to until it is hydrated.",
     "source": "The site or collection that the text comes from.",
     "thread": "A pseudonym of the post or document that it belongs to; null if that is unknown.",
     "parent": "The id of the comment that it answers, which may not itself be released.",

@@ -30,7 +30,7 @@ PARQUET = "application/x-parquet"  # the registered type validates, but mlcroiss
 
 
 def croissant(manifest: Manifest, prose: Prose, trust: str) -> dict[str, Any]:
-    repo = manifest.release.repo
+    repo = manifest.repo
     described = {
         "name": manifest.name,
         "alternateName": manifest.title,

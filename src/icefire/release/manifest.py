@@ -1,10 +1,11 @@
 """Every fact about a build. The card, the data statement and the Croissant file are views of it."""
 
+import hashlib
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from icefire.errors import IcefireError
 from icefire.files import checksum, write_text
@@ -12,11 +13,13 @@ from icefire.recipe.release import Release, Splits
 from icefire.records import Split
 
 MANIFEST = "manifest.json"
+# A manifest may be a stranger's, so no path in it may lead out of its folder.
+Inside = Annotated[str, Field(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")]
 
 
 class SplitFacts(BaseModel):
     rows: int
-    files: list[str]
+    files: list[Inside]
 
 
 class ConfigFacts(BaseModel):
@@ -83,6 +86,20 @@ class TextFacts(BaseModel):
     sources: dict[str, int]
 
 
+class Version(BaseModel):
+    version: str
+    items: int
+    changes: dict[str, int] | None  # since the version before
+
+
+class Hydration(BaseModel):
+    """What a stranger needs in order to fetch and mask the text of a release without it."""
+
+    profiles: dict[str, str]  # by source
+    remove: list[Literal["links", "emoji"]]
+    keep: list[str]
+
+
 class Manifest(BaseModel):
     format: Literal[1] = 1
     icefire: str
@@ -107,9 +124,22 @@ class Manifest(BaseModel):
     notes: dict[str, int]
     text: TextFacts
     tasks: dict[str, TaskFacts]
-    configs: dict[str, ConfigFacts]
+    configs: dict[Inside, ConfigFacts]
+    erasures: int  # the size of their record, which shows whether a build predates one
+    hydration: Hydration | None = None
+    hydrated: bool = False
+    history: list[Version] = []
+    repo: str | None = None  # on the Hub, once published
     unanswered: list[str] = []  # prompts of the data statement; any of them blocks publishing
-    files: dict[str, str] = {}  # each other file of the release, with its SHA-256
+    files: dict[Inside, str] = {}  # each other file of the release, with its SHA-256
+
+    @property
+    def data_digest(self) -> str:
+        """Changes when any row does, since the Parquet files are named by their content."""
+        names = [
+            split.files for config in self.configs.values() for split in config.splits.values()
+        ]
+        return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
 
 def files_in(folder: Path) -> list[str]:

@@ -14,7 +14,7 @@ SPECIAL = re.compile(r"[\\`*\[\]<>|#~&$]|(?<![^\W_])_|_(?![^\W_])")
 def escape(value: object) -> Markup:
     if isinstance(value, Markup):
         return value
-    text = f"{value:,}" if isinstance(value, int) else " ".join(str(value).split())
+    text = f"{value:,}" if isinstance(value, int) else re.sub(r"\s+", " ", str(value))
     return Markup(SPECIAL.sub(r"\\\g<0>", text))
 
 

@@ -45,7 +45,11 @@ def _write_file(folder: Path, stem: str, config: Config, indices: pa.Array) -> s
     ) as writer:
         for start in range(0, len(indices), step):
             writer.write_table(config.take(indices[start : start + step]).cast(schema))
-    named = path.rename(path.with_name(f"{stem}-{checksum(path)[:12]}.parquet"))
+    return seal_file(folder, path)
+
+
+def seal_file(folder: Path, path: Path) -> str:
+    named = path.rename(path.with_name(f"{path.name}-{checksum(path)[:12]}.parquet"))
     return named.relative_to(folder).as_posix()
 
 

@@ -1,0 +1,142 @@
+"""Find a person's or a comment's traces, and remove them from everything private."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.build.audits import follow_erasure
+from icefire.build.dataset import alone
+from icefire.build.job import Job
+from icefire.build.sources import read_files, read_sources, source_paths
+from icefire.collect.erased import drop_pages, pages_with_erased
+from icefire.corpus import Corpus, rows_of
+from icefire.erasures import Erasures, erase_from
+from icefire.errors import raise_together
+from icefire.records import Comment, Post
+from icefire.release.history import Published, published_fingerprint, published_versions
+from icefire.store import Store, open_store, read_erasures
+from icefire.tables import fold
+
+PEOPLE = (("comments", "author"), ("posts", "author"), ("answers", "annotator"))
+
+
+@dataclass(frozen=True)
+class Plan:
+    erasures: Erasures  # the earlier ones and the new
+    comments: list[Comment]
+    answers: int
+    mentioning: dict[str, str]  # other comments whose text or context changes, with their text
+    pages: list[int]
+    files: list[Path]  # source files, which are the user's to edit
+    published: list[Published]
+
+
+def plan_erasure(job: Job, people: Sequence[str], items: Sequence[str]) -> Plan:
+    """Changes nothing. `people` are names or pseudonyms; `items` are ids or addresses."""
+    corpus, earlier = read_sources(job), read_erasures(job.workspace, job.private_name)
+    names = [name for person in people for name in _spellings(person, corpus, job)]
+    by_them = Erasures(earlier.key).adding(names, ())
+    found, comments = set(), []
+    for comment in map(Comment._make, rows_of(corpus.comments, *Comment._fields)):
+        matches = {comment.id, job.item_id(comment.id), comment.url}.intersection(items)
+        found |= matches
+        if matches or by_them.is_person(comment.author):
+            comments.append(comment)
+    erasures = earlier.adding(names, comments)
+    left = erase_from(corpus, erasures)
+    mentioning = _changed(corpus, left)
+    unknown = [f"There is no comment {item}." for item in items if item not in found]
+    if people and _same(corpus, left) and erasures != earlier:
+        unknown.append("Nobody has that name or pseudonym, and no text mentions it.")
+    raise_together(f"{fault} Check the spelling. Nothing was erased." for fault in unknown)
+
+    with open_store(job.workspace, job.private_name) as store:
+        pages = pages_with_erased(store, erasures, job.recipe.language)
+    in_files = Corpus.join(read_files(job))
+    held = not _same(in_files, erase_from(in_files, erasures))
+    touched = [*(comment.id for comment in comments), *mentioning]
+    touched += [item for item, who in rows_of(corpus.answers, "item", "annotator") if who in names]
+    return Plan(
+        erasures,
+        comments,
+        answers=len(corpus.answers) - len(left.answers),
+        mentioning=mentioning,
+        pages=pages,
+        files=[path for _, path in source_paths(job)] if held else [],
+        published=_versions_with(job, touched, {comment.thread for comment in comments}, corpus),
+    )
+
+
+def _spellings(person: str, corpus: Corpus, job: Job) -> set[str]:
+    found = {
+        name
+        for table, role in PEOPLE
+        for name in getattr(corpus, table)[role].drop_null().unique().to_pylist()
+        if fold(person) in (fold(name), job.pseudonym(role, name))
+    }
+    return found or {person}
+
+
+def _same(one: Corpus, other: Corpus) -> bool:
+    return all(getattr(one, table).equals(getattr(other, table)) for table, _ in PEOPLE)
+
+
+def _changed(before: Corpus, after: Corpus) -> dict[str, str]:
+    """The comments that stay, but whose text or context loses something."""
+    posts = set(rows_of(before.posts, *Post._fields)) - set(rows_of(after.posts, *Post._fields))
+    threads = {post[0] for post in posts}
+    staying = before.comments.filter(pc.is_in(before.comments["id"], after.comments["id"]))
+    columns = ("id", "thread", "text", "preceding")
+    pairs = zip(rows_of(staying, *columns), rows_of(after.comments, *columns), strict=True)
+    return {old[0]: old[2] for old, new in pairs if old != new or old[1] in threads}
+
+
+def _versions_with(
+    job: Job, items: list[str], threads: set[str | None], corpus: Corpus
+) -> list[Published]:
+    if "preceding" in job.recipe.release.columns:  # then a comment is in its neighbours' rows too
+        everyone = rows_of(corpus.comments, "id", "thread")
+        items = items + [item for item, thread in everyone if thread and thread in threads]
+    ids = pa.array(map(job.item_id, items), pa.string())
+    return [
+        record
+        for version, record in published_versions(job.published).items()
+        if pc.any(pc.is_in(published_fingerprint(job.published, version)["id"], ids)).as_py()
+    ]
+
+
+def erase(job: Job, plan: Plan) -> None:
+    with alone(job), open_store(job.workspace, job.private_name) as store:
+        shutil.rmtree(job.private("cache"), ignore_errors=True)
+        with store.transaction():
+            store.db.executemany("REPLACE INTO erased VALUES (?, ?)", plan.erasures.marks)
+            drop_pages(store, pages_with_erased(store, plan.erasures, job.recipe.language))
+            _rewrite(store, plan.erasures)
+            texts = plan.mentioning.values()
+            follow_erasure(store, ((text, plan.erasures.scrub(text)) for text in texts))
+        store.compact()
+
+
+def _rewrite(store: Store, erasures: Erasures) -> None:
+    db = store.db
+    db.create_function("covers", 2, erasures.covers)
+    db.create_function("is_person", 1, erasures.is_person)
+    db.create_function("scrub", 1, lambda text: text and erasures.scrub(text))
+    db.execute("DELETE FROM comments WHERE covers(id, author)")
+    db.execute("UPDATE comments SET text = scrub(text) WHERE text != scrub(text)")
+    db.execute("UPDATE posts SET title = NULL, text = NULL, author = NULL WHERE is_person(author)")
+    db.execute("UPDATE posts SET title = scrub(title), text = scrub(text)")
+    # Whatever table a feature adds, its rows about an erased item or annotator go too.
+    actions = {
+        "item": "DELETE FROM {} WHERE covers(item, NULL)",
+        "annotator": "DELETE FROM {} WHERE is_person(annotator)",
+        "note": "UPDATE {} SET note = scrub(note)",
+    }
+    columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
+    for table, column in db.execute(columns).fetchall():
+        if column in actions:
+            db.execute(actions[column].format(table))

@@ -1,0 +1,116 @@
+import io
+import sqlite3
+import zlib
+from contextlib import closing
+
+import pytest
+from builds import ICE_FILE, contents, made_up_rows, manifest, mini, released, sample_as_data
+from hypothesis import given
+from hypothesis import strategies as st
+from loopback import PROFILE, listing, write_profile, write_recipe
+
+from icefire.erasures import BLANK, Erasures
+from icefire.key import Key
+
+NAME = "Þórunn Hrafnkelsdóttir"
+SAID = "Ég bý í rauða húsinu við höfnina og sé þetta á hverjum degi."
+
+
+def page(*comments, aside=""):
+    items = (
+        f'<li id="c{n}"><b>{who}</b><p>{text}</p></li>' for n, (who, text) in enumerate(comments)
+    )
+    return f"<meta charset=utf-8><h1>Title</h1><ul>{''.join(items)}</ul><aside>{aside}</aside>"
+
+
+def private_bytes():
+    with closing(sqlite3.connect("private/c/store.sqlite")) as db:
+        pages = [zlib.decompress(body) for (body,) in db.execute("SELECT body FROM pages") if body]
+    return b"".join([*contents("private").values(), *pages])
+
+
+def test_an_erased_person_stays_out_after_another_crawl(icefire, serve):
+    routes = {
+        "/": listing("/t/a", "/t/b", "/t/c"),
+        "/t/a": page((NAME, SAID), ("Kári", f"&gt; {SAID}<br>Rangt, {NAME.lower()}, alveg rangt.")),
+        "/t/b": page(("Kári", "Annað mál."), aside="Þórunn Hrafnkelsd&oacute;ttir skrifaði"),
+        "/t/c": page(("Lóa", "Þessi síða kemur málinu ekki við.")),
+    }
+    server = serve(routes)
+    write_profile(PROFILE + 'author = "b"')
+    write_recipe({"start": server.url, "profile": "p"})
+    icefire("scrape", "c")
+    icefire("build", "c")
+    assert SAID.encode() in private_bytes()
+
+    assert (
+        "1 comments, 0 answers and 2 kept pages"
+        in icefire("erase", "c", "--person", NAME, "--yes").out
+    )
+    routes["/t/b"] = page(("Kári", "Annað mál."), (NAME.upper(), "Nýtt innlegg eftir eyðingu."))
+    for _ in range(2):
+        icefire("build", "c")
+        everything = private_bytes() + str(released("c")).encode()
+        for trace in ("rafnkelsd", "RAFNKELSD", "rauða húsinu", "Nýtt innlegg"):
+            assert trace.encode() not in everything
+        assert "kemur málinu ekki við".encode() in everything
+        icefire("scrape", "c", "--refresh")
+    assert "> […]\nRangt, […], alveg rangt." in [
+        row["text"].replace(">[", "> [") for row in released("c")
+    ]
+    assert manifest("c")["comments"]["dropped"] == {"erased on request": 1}
+
+
+def test_an_erased_comment_leaves_the_context_of_others(icefire):
+    source = sample_as_data("ice_and_fire") / ICE_FILE
+    before = source.read_bytes()
+    icefire("build", "ice_and_fire")
+    (item,) = (row["id"] for row in released("ice_and_fire") if "ömurleg" in row["text"])
+    assert ICE_FILE in icefire("erase", "ice_and_fire", "--comment", item, "--yes").out
+    icefire("build", "ice_and_fire")
+    assert "ömurleg" not in str(released("ice_and_fire"))
+    assert item not in str(released("ice_and_fire", "annotations"))
+    assert source.read_bytes() == before
+
+
+def test_a_pseudonym_erases_its_author_and_an_import_cannot_bring_them_back(icefire):
+    rows = made_up_rows(6)
+    rows[0]["author"] = rows[1]["author"] = "Wilhelmina Okonkwo"
+    mini(rows, 'release.columns = ["author"]')
+    icefire("import", "mini", "data/mini/votes.csv")
+    icefire("build", "mini")
+    (pseudonym,) = {row["author"] for row in released("mini")} - {None}
+    icefire("erase", "mini", "--person", pseudonym, "--yes")
+    icefire("import", "mini", "data/mini/votes.csv")
+    icefire("build", "mini")
+    assert len(released("mini")) == 4
+    for trace in (b"Okonkwo", rows[0]["text"].encode()):
+        assert trace not in b"".join(contents("private").values())
+
+
+def test_an_annotators_answers_go_but_their_items_stay(icefire):
+    rows = made_up_rows(6)
+    mini(rows + [row | {"annotator": "3"} for row in rows])
+    icefire("erase", "mini", "--person", "3", "--yes")
+    icefire("build", "mini")
+    assert len(released("mini")) == len(released("mini", "annotations")) == 6
+
+
+@pytest.mark.parametrize(
+    "asked", [("--person", "Nobody Known"), ("--comment", "c99"), ("--comment", "c1")]
+)
+def test_a_slip_or_a_no_erases_nothing(icefire, monkeypatch, asked):
+    mini(made_up_rows(6))
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    icefire("erase", "mini", *asked, fails=True)
+    icefire("build", "mini")
+    assert len(released("mini")) == 6
+
+
+@given(st.lists(st.sampled_from(["Jón", "Oddsson", "jo\u0301n", "ODDSSON", "😀", " ", "\n", ", "])))
+def test_blanking_keeps_offsets_and_is_final(pieces):
+    erasures, text = Erasures(Key(b"k")).adding(["Jón Oddsson"], ()), "".join(pieces)
+    blanked = erasures.scrub(text)
+    assert all(new in (old, BLANK) for old, new in zip(text, blanked, strict=True))
+    assert " Jón Oddsson " not in blanked
+    assert erasures.scrub(blanked) == blanked
