@@ -14,11 +14,11 @@ TEXTS = [
 ]
 
 
-def comment_list(anchor="comment-", first=1):
+def comment_list(anchor="comment-"):
     items = (
         f'<li class="comment" id="{anchor}{n}"><cite class="author">Gestur {"ABC"[n % 3]}</cite>'
         f'<time datetime="2020-01-0{n}">{n}.1.2020</time><p class="comment-content">{text}</p></li>'
-        for n, text in enumerate(TEXTS, first)
+        for n, text in enumerate(TEXTS, 1)
     )
     return f'<ol class="comments">{"".join(items)}</ol>'
 
@@ -212,7 +212,7 @@ def test_any_other_site_is_read_from_a_section_outwards(icefire, serve):
             "/news/page/2/": anchors("/2020/two/?sid=1&utm_source=x", "/news/"),
             "/about/": anchors("/jobs/"),
             "/2020/one/": comment_list("c") + anchors("?page=2", "?replytocom=1", "/sport/three/"),
-            "/2020/one/?page=2": comment_list("c", first=4),
+            "/2020/one/?page=2": comment_list("c").replace("2020", "2021"),
             "/2020/two/": comment_list("c"),
         }
     )

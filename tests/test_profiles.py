@@ -107,6 +107,11 @@ def test_paged_threads_and_parents_by_id(icefire, serve):
     assert parents["b"][1] == parents["a"][0]
 
 
+def test_an_id_that_comments_share_is_a_fault_and_not_a_silent_loss(icefire, serve):
+    plain_site(serve, {"/t/1": '<li id="x"><p>a</p></li><li id="x"><p>b</p></li>'})
+    assert "different comments the same id" in icefire("scrape", "c", fails=True).err
+
+
 def test_all_faults_of_a_profile_come_together(icefire, serve):
     server = plain_site(serve, {})
     write_profile(PROFILE.replace("a.thread", "a[").replace("/t/", "(").replace("each", "eech"))

@@ -159,6 +159,15 @@ def test_errors_that_skip_a_video(icefire, server, status, reason):
     assert len(stored()) == 253
 
 
+@pytest.mark.parametrize(
+    "answer", [[], {"items": [1]}, {"items": [comment("x") | {"id": []}]}, "{"]
+)
+def test_an_answer_of_another_shape_costs_only_its_page(icefire, server, answer):
+    server.routes["/v3/comments"] = answer
+    assert "1 refused: not " in icefire("scrape", "c").out
+    assert len(stored()) == 128
+
+
 def test_the_key_goes_only_to_the_api(icefire, server, serve, monkeypatch):
     other = serve({})
     server.routes["/v3/comments"] = redirect(other.url)

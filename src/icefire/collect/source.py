@@ -71,6 +71,10 @@ class Source:
             raise Refused("not in the expected format") from None
 
     def _finish(self, found: Finding) -> Finding:
+        if any(
+            isinstance(v, list | dict) or (isinstance(v, int) and abs(v) > 2**53) for v in found
+        ):
+            raise TypeError("this could not be stored")
         if not isinstance(found, Comment):
             return found
         if not found.text.strip():

@@ -63,6 +63,8 @@ def selected_comments(page: Page, thread: str, parts: CommentParts) -> list[Comm
         comments.append(
             comment._replace(id=ids[element], thread=thread, parent=parent, url=page.url)
         )
+    if len({(c.id, c.text) for c in comments}) > len({c.id for c in comments}):
+        raise Mismatch("comments.id gives different comments the same id")
     return comments
 
 
@@ -78,7 +80,9 @@ def _comment(element: Element, parts: CommentParts, language: str) -> Comment:
     text = "\n\n".join(map(element_text, _outermost(bodies)))
     created = read_date(date or "", language, parts.date_order)
     name = own_id or content_id(author, created, text)
-    return Comment(name, text, parent=parent, author=author, created=created)
+    return Comment(
+        name, text, parent=None if parent == "0" else parent, author=author, created=created
+    )
 
 
 def _outermost(elements: list[Element]) -> list[Element]:

@@ -19,11 +19,11 @@ from icefire.collect.addresses import (
 from icefire.collect.extract import comments_in
 from icefire.collect.page import Page
 from icefire.collect.refusals import Refused
-from icefire.collect.source import Dropped, Finding, Request, Source
+from icefire.collect.source import Finding, Request, Source
 from icefire.collect.sources import blogger, discourse, wordpress
 from icefire.markup import element_text
 from icefire.recipe.sites import Site
-from icefire.records import Comment, Post
+from icefire.records import Comment, Post, content_id
 
 PLATFORMS = (wordpress, blogger, discourse)
 # Files, actions, and pages that list the same threads over again.
@@ -80,14 +80,13 @@ class Reader:
     def page(self, request: Request, page: Page) -> Iterator[Finding]:
         if not page.is_html:
             raise Refused("not a web page")
-        comments = [] if wordpress.is_archive(page) else found_comments(page, page.thread)
-        if comments:
-            yield _post(page)
-            yield from comments
+        comments = found_comments(page, page.thread)
         if wordpress.is_wordpress(page):
-            announced = {f"{page.thread}#{anchor}" for anchor in wordpress.anchors(page)}
-            for missed in sorted(announced - {comment.id for comment in comments}):
-                yield Dropped(missed, page.thread, "no text was found in it")
+            comments, missed = wordpress.checked(page, comments)
+            yield from missed
+        if comments:
+            yield read_post(page)
+            yield from comments
         yield from _onward(request, page, bool(comments))
 
 
@@ -106,15 +105,16 @@ def _onward(request: Request, page: Page, has_comments: bool) -> Iterator[Reques
 
 
 def found_comments(page: Page, thread: str) -> list[Comment]:
-    def within(found: str) -> str:
-        return f"{thread}#{found.rpartition('#')[2]}"
-
-    return [
-        comment._replace(
-            id=within(comment.id), thread=thread, parent=comment.parent and within(comment.parent)
-        )
-        for comment in comments_in(deepcopy(page.html), page.url, page.language)
-    ]
+    comments = comments_in(deepcopy(page.html), page.url, page.language)
+    is_wordpress = wordpress.is_wordpress(page)
+    ids: dict[str | None, str] = {}
+    for comment in comments:
+        anchor = comment.id.rpartition("#")[2]
+        # A small number may be a place on the page, which another comment takes tomorrow.
+        if not is_wordpress and not re.search(r"\d{4}", anchor):
+            anchor = content_id(comment.author, comment.created, comment.text)
+        ids[comment.id] = f"{thread}#{anchor}"
+    return [c._replace(id=ids[c.id], thread=thread, parent=ids.get(c.parent)) for c in comments]
 
 
 def _sitemap(request: Request, page: Page) -> Iterator[Finding]:
@@ -125,7 +125,7 @@ def _sitemap(request: Request, page: Page) -> Iterator[Finding]:
                 yield Request(step, url, context=request.context)
 
 
-def _post(page: Page) -> Post:
+def read_post(page: Page) -> Post:
     title = page.html.xpath("//meta[@property='og:title']/@content | //title/text()")
     body = "//*[@itemprop='articleBody' or contains(concat(' ', @class, ' '), ' entry-content ')]"
     text = next(map(element_text, page.html.xpath(body)), None)

@@ -1,4 +1,4 @@
-"""WordPress, through its REST API."""
+"""WordPress, through its REST API, and what its pages have in common."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,15 @@ from typing import Any
 
 from icefire.collect.addresses import normalise, query, thread_key, with_query
 from icefire.collect.page import Page
-from icefire.collect.source import Expected, Finding, Request
+from icefire.collect.source import Dropped, Expected, Finding, Request
 from icefire.dates import read_date
 from icefire.markup import html_to_text
 from icefire.records import Comment, Post
 
 PER_PAGE = 100
 MAX_PAGES = 100_000
+ARCHIVES = {"blog", "archive", "search"}
+ANCHOR = re.compile(r"(?:li-|div-)?(comment-\d+)")
 POST_FIELDS = "link,title,content,_links.author,_embedded"
 
 
@@ -33,28 +35,28 @@ def recognise(page: Page) -> Request | None:
 
 
 def is_wordpress(page: Page) -> bool:
-    return bool(page.html.xpath("//link[contains(@href, '/wp-content/')]"))
+    return bool(page.html.xpath("//link[contains(@href, '/wp-') or @rel = 'https://api.w.org/']"))
 
 
-def is_archive(page: Page) -> bool:
-    """A list of posts, whose dated and signed excerpts would pass for a forum's."""
-    classes = page.html.xpath("string(//body/@class)").split()
-    return is_wordpress(page) and not {"blog", "archive", "search"}.isdisjoint(classes)
-
-
-def anchors(page: Page) -> set[str]:
-    """The comments that a page's markup announces, in any theme, apart from pingbacks."""
-    people = (
-        "[not(ancestor-or-self::*[contains(@class, 'pingback') or contains(@class, 'trackback')])]"
-    )
-    ids = page.html.xpath(f"//*[contains(@id, 'comment-')]{people}/@id")
-    return {
-        match[1] for name in ids if (match := re.fullmatch(r"(?:li-|div-)?(comment-\d+)", name))
-    }
+def checked(page: Page, found: list[Comment]) -> tuple[list[Comment], list[Dropped]]:
+    """Compare what was found on a page with the comments that every theme marks in the same way."""
+    # An archive's dated and signed excerpts would pass for a forum's posts.
+    if not ARCHIVES.isdisjoint(page.html.xpath("string(//body/@class)").split()):
+        return [], []
+    is_person: dict[str, bool] = {}
+    for element in page.html.xpath("//*[contains(@id, 'comment-')]"):
+        if anchor := ANCHOR.fullmatch(element.get("id")):
+            automatic = re.search("pingback|trackback", element.get("class", ""))
+            is_person.setdefault(f"{page.thread}#{anchor[1]}", not automatic)
+    marked = {name for name, person in is_person.items() if person}
+    if is_person and not marked:
+        return [], []
+    missed = marked - {comment.id for comment in found} if len(found) < len(marked) else set()
+    return found, [Dropped(name, page.thread, "no text was found in it") for name in sorted(missed)]
 
 
 def comments(request: Request, page: Page) -> Iterator[Finding]:
-    found = [_comment(item) for item in page.json]
+    found = [read_comment(item) for item in page.json]
     yield from found
     if "page" not in query(request.url):
         yield from _other_pages(request, page, found)
@@ -82,7 +84,7 @@ def _other_pages(request: Request, page: Page, found: list[Comment]) -> Iterator
         yield request._replace(url=url, stamp=stamp, fallback=None)
 
 
-def _comment(item: dict[str, Any]) -> Comment:
+def read_comment(item: dict[str, Any]) -> Comment:
     thread = thread_key(normalise(item["link"]))
     return Comment(
         id=f"{thread}#comment-{item['id']}",

@@ -136,14 +136,14 @@ def _threads(request: Request, page: Page) -> Iterator[Finding]:
     for item in page.json.get("items", []):
         top, count = item["snippet"]["topLevelComment"], item["snippet"]["totalReplyCount"]
         replies = item.get("replies", {}).get("comments", [])
-        yield from (_comment(comment, video) for comment in (top, *replies))
+        yield from (read_comment(comment, video) for comment in (top, *replies))
         if count > len(replies):
             yield _ask_comments("comments", "snippet", video, count, parentId=top["id"])
     yield from _next_page(request, page)
 
 
 def _replies(request: Request, page: Page) -> Iterator[Finding]:
-    yield from (_comment(item, str(request.thread)) for item in page.json.get("items", []))
+    yield from (read_comment(item, str(request.thread)) for item in page.json.get("items", []))
     yield from _next_page(request, page)
 
 
@@ -155,7 +155,7 @@ def _next_page(request: Request, page: Page) -> Iterator[Request]:
         yield request._replace(url=with_query(request.url, pageToken=token), fallback=fallback)
 
 
-def _comment(item: dict[str, Any], video: str) -> Comment:
+def read_comment(item: dict[str, Any], video: str) -> Comment:
     about = item["snippet"]
     return Comment(
         id=item["id"],
