@@ -91,7 +91,7 @@ def _first(units: list[list[Item]], number: int | None) -> Iterator[list[Item]]:
 
 def by_annotator(bundles: Iterable[Bundle]) -> dict[str, list[Item]]:
     """Shared items are mixed in with the others, so that nobody can tell them apart."""
-    items = defaultdict(list)
+    items: dict[str, list[Item]] = defaultdict(list)
     for bundle in sorted(bundles, key=lambda bundle: bundle.items[0].id[::-1]):
         for name in bundle.annotators:
             items[name] += bundle.items

@@ -20,6 +20,15 @@ NEXT_STEP = (
     "assignments.csv says who annotates which. Export the project with XMI, and import that."
 )
 ITEMS_PER_DOCUMENT = 50
+LABEL_FEATURE = {
+    "name": "label",
+    "uiName": "label",
+    "type": "uima.cas.String",
+    "visible": True,
+    "curatable": True,
+    "multi_value_mode": "NONE",
+    "link_mode": "NONE",
+}
 XMI = "http://www.omg.org/XMI"
 
 Structure = tuple[str, dict[str, object]]
@@ -38,7 +47,7 @@ def write(folder: Path, bundles: Sequence[Bundle], tasks: Mapping[str, Task]) ->
 
 def _documents(bundles: Sequence[Bundle]) -> Iterator[Bundle]:
     """A thread is a document. Single items for the same annotators are put together."""
-    singles = defaultdict(list)
+    singles: dict[tuple[str, ...], list[Item]] = defaultdict(list)
     for bundle in bundles:
         if len(bundle.items) > 1:
             yield bundle
@@ -56,8 +65,7 @@ def _layer_name(task: str) -> str:
 def _layer(name: str, task: Task) -> dict[str, object]:
     tags = {"name": name, "create_tag": False, "tags": [{"tag_name": tag} for tag in task.labels]}
     shown = {"enabled": True, "description": task.question}
-    feature = {"name": "label", "uiName": "label", "type": "uima.cas.String", "tag_set": tags}
-    feature |= {"visible": True, "curatable": True, "multi_value_mode": "NONE", "link_mode": "NONE"}
+    feature = {**shown, **LABEL_FEATURE, "tag_set": tags}
     return {
         **shown,
         "name": _layer_name(name),
@@ -66,7 +74,7 @@ def _layer(name: str, task: Task) -> dict[str, object]:
         "anchoring_mode": "CHARACTERS" if task.kind == "span" else "SENTENCES",
         "overlap_mode": "NO_OVERLAP" if task.kind == "single" else "ANY_OVERLAP",
         "cross_sentence": False,
-        "features": [feature | shown] if task.labels else [],
+        "features": [feature] if task.labels else [],
     }
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from icefire.corpus import Corpus, with_columns
-from icefire.importers import votes
+from icefire.importers import comments, votes
 from icefire.importers.batches import take_back
-from icefire.importers.comments import expected_headers, read_comments
+from icefire.importers.comments.export import Export
+from icefire.importers.votes import tools
 from icefire.importers.votes.members import members
 from icefire.importers.votes.reading import Reading
 from icefire.recipe import Recipe
@@ -25,44 +26,51 @@ def read_file(
     return take_back(corpus, workspace or Workspace(), recipe.name)
 
 
+def is_table(path: Path, language: str) -> bool:
+    """Whether a file is rows and columns, and not JSON that a site or a downloader wrote."""
+    if not path.is_file() or path.suffix.lower() not in votes.TABLES:
+        return False
+    export = Export(path, language)
+    is_json = path.suffix.lower() in tools.SUFFIXES
+    return not (is_json and any(format_.recognise(export) for format_ in comments.FORMATS))
+
+
 def _read(path: Path, spec: SourceFile, recipe: Recipe) -> Corpus:
     if spec.votes is None and (spec.comments is not None or not recipe.tasks):
-        return read_comments(path, spec, recipe.language)
+        return comments.read_comments(path, spec, recipe.language)
     is_listed = spec in recipe.files and "*" not in spec.name
     reading = Reading(spec, recipe.tasks, recipe.language, is_listed)
     files = members(path)
     if export := votes.read_export(files, reading):
         return _from_source(export, spec)
-    if path.is_file() and path.suffix.lower() in SUFFIXES:
+    if is_table(path, recipe.language):
         return _read_table(path, spec, recipe, reading)
     if spec.votes is None and not votes.holds_votes(files, reading):
-        return read_comments(path, spec, recipe.language)
+        return comments.read_comments(path, spec, recipe.language)
     return _from_source(votes.read_votes(path, spec, recipe.tasks, recipe.language), spec)
 
 
 def _read_table(path: Path, spec: SourceFile, recipe: Recipe, reading: Reading) -> Corpus:
-    # Where other files hold the comments, the texts beside the votes are only copies.
-    is_copy = spec.votes is not None and any(file.comments is not None for file in recipe.files)
-    sheet = votes.open_table(path, reading, expected_headers(spec.comments or CommentColumns()))
+    sheet = votes.open_table(path, reading)
     table = votes.find_votes(sheet, reading)
     if table is None:
         if spec.votes is not None:
             raise votes.no_votes(sheet)
-        return read_comments(path, spec, recipe.language)
-    (member,) = members(path)
-    found = votes.read_sheet(table, member, [member])
-    answers = replace(found, comments=found.comments[:0])
+        return comments.read_sheet(sheet, spec, recipe.language)
+    files = members(path)
+    found = votes.read_sheet(table, files[0], files)
     if table.sheet is not sheet:  # a platform's, whose other columns are about its workers
         return _from_source(found, spec)
-    if spec.comments is None and (is_copy or not len(found.comments)):
+    answers = replace(found, comments=found.comments[:0])
+    # Where other files hold the comments, the texts beside the votes are only copies.
+    are_copies = spec.votes is not None and any(file.comments for file in recipe.files)
+    if spec.comments is None and (are_copies or not len(found.comments)):
         return answers
-    with_votes = spec.model_copy(update={"votes": spec.votes or VoteColumns()})
-    return Corpus.join([read_comments(path, with_votes, recipe.language), answers])
+    with_votes = spec.model_copy(update={"votes": table.columns})
+    return Corpus.join([comments.read_sheet(sheet, with_votes, recipe.language), answers])
 
 
 def _from_source(corpus: Corpus, spec: SourceFile) -> Corpus:
     count = len(corpus.comments)
-    comments = with_columns(
-        corpus.comments, source=[spec.source] * count, split=[spec.split] * count
-    )
-    return replace(corpus, comments=comments)
+    placed = with_columns(corpus.comments, source=[spec.source] * count, split=[spec.split] * count)
+    return replace(corpus, comments=placed)

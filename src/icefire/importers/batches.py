@@ -7,11 +7,11 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from icefire import edits
-from icefire.corpus import ANSWERS, Corpus, rows_of, to_table
+from icefire.corpus import ANSWERS, Corpus, answers_of, rows_of, to_table
 from icefire.errors import raise_together
 from icefire.importers.votes.reading import BATCH_PREFIX
 from icefire.key import Key
-from icefire.records import Answer, Edit, Span
+from icefire.records import Answer, Edit
 from icefire.store import Store, open_store
 from icefire.workspace import Workspace
 
@@ -45,14 +45,9 @@ def take_back(corpus: Corpus, workspace: Workspace, name: str) -> Corpus:
     posts = corpus.posts.filter(pc.is_in(corpus.posts["id"], comments["thread"]))
     faults: list[str] = []
     with open_store(workspace, name) as store:
-        restored = to_table(_restore(_answers(corpus), texts, store, name, faults), ANSWERS)
+        restored = to_table(_restore(answers_of(corpus), texts, store, name, faults), ANSWERS)
     raise_together(faults)
     return replace(corpus, comments=comments, posts=posts, answers=restored)
-
-
-def _answers(corpus: Corpus) -> Iterator[Answer]:
-    for spans, *row in rows_of(corpus.answers, "spans", *Answer._fields):
-        yield Answer(*row)._replace(spans=tuple(Span(**span) for span in spans))
 
 
 def _restore(

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from icefire.corpus import ANSWERS, Corpus, with_columns
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.files import read_text, write_text
-from icefire.importers import read_file, votes
+from icefire.importers import is_table, read_file, votes
 from icefire.importers.votes.members import members
 from icefire.importers.votes.reading import UNNAMED_TASK, Reading
 from icefire.languages import guess_language
@@ -25,7 +25,7 @@ from icefire.recipe.columns import CommentColumns
 from icefire.recipe.files import SourceFile
 from icefire.recipe.tasks import Task
 from icefire.recipe.votes import VoteColumns
-from icefire.tables import SUFFIXES, fold
+from icefire.tables import fold
 from icefire.workspace import Workspace
 
 DEFAULT_TEMPLATE = "sentiment"
@@ -139,7 +139,7 @@ def _describe(path: Path, text: str | None, language: str) -> tuple[SourceFile, 
         raise IcefireError(f"{path}: a recipe cannot name this file. Give it a plainer name.")
     files = members(path)
     is_export = votes.read_export(files, reading) is not None
-    if not is_export and path.is_file() and path.suffix.lower() in SUFFIXES:
+    if not is_export and is_table(path, language):
         return describe_table(path, text, reading)
     comments = CommentColumns(text=text)
     if is_export or votes.holds_votes(files, reading):

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from icefire.errors import IcefireError
 from icefire.importers import votes
-from icefire.importers.comments import expected_headers
 from icefire.importers.comments.headers import HEADERS, find_columns
 from icefire.importers.votes import guess, platforms
 from icefire.importers.votes.cells import SEPARATORS, TICKS, split
 from icefire.importers.votes.layout import find_column, offset_columns
 from icefire.importers.votes.reading import Reading
+from icefire.importers.votes.table import VoteTable
 from icefire.recipe.columns import CommentColumns
 from icefire.recipe.files import SourceFile
 from icefire.recipe.votes import VoteColumns
@@ -28,11 +28,11 @@ TAG = r"(?i)</(p|div|a|b|i|span)>|<br\s*/?>"
 
 def describe_table(path: Path, text: str | None, reading: Reading) -> tuple[SourceFile, list[str]]:
     """The file's entry in the recipe, and the columns that may hold labels but are not read."""
-    sheet = votes.open_table(path, reading, expected_headers(CommentColumns(text=text)))
     spec = SourceFile(name=path.name)
+    named = spec.model_copy(update={"comments": CommentColumns(text=text)})
+    sheet = votes.open_table(path, replace(reading, spec=named))
     if platforms.recognise(sheet):
-        comments = CommentColumns(text=text) if text else None
-        return spec.model_copy(update={"comments": comments, "votes": VoteColumns()}), []
+        return (named if text else spec).model_copy(update={"votes": VoteColumns()}), []
     if _is_bare_list(sheet):
         columns = VoteColumns(item="id", label="label")
         return spec.model_copy(update={"header": ["id", "label"], "votes": columns}), []
@@ -40,7 +40,7 @@ def describe_table(path: Path, text: str | None, reading: Reading) -> tuple[Sour
     reading = replace(reading, spec=spec)
     candidates = _candidates(sheet, spec.comments, reading)
     found = _vote_columns(sheet, candidates, reading)
-    table = found and votes.VoteTable(sheet, found, reading)
+    table = found and VoteTable.of(sheet, found, reading)
     used = {c for q in (table.questions() if table else ()) for c in (q.column, *q.ticks)}
     if not found and not spec.comments:
         raise IcefireError(

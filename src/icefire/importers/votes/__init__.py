@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from icefire.corpus import Corpus, rows_of, with_columns
 from icefire.errors import IcefireError, raise_together
+from icefire.importers.comments import facepager
 from icefire.importers.votes import inception, platforms, tools
 from icefire.importers.votes.annotators import is_unsigned, owner, sign_answers, sign_responses
 from icefire.importers.votes.guess import complete
@@ -17,15 +18,16 @@ from icefire.importers.votes.members import Member, members
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.responses import add_silences, gather
 from icefire.importers.votes.table import VoteTable
+from icefire.importers.votes.tools.record import objects
 from icefire.recipe.files import SourceFile
 from icefire.recipe.tasks import Task
 from icefire.tables import SUFFIXES, Sheet, fold, read_table
+from icefire.tables.records import sheet_of
 
-__all__ = ["VoteTable", "read_votes"]
-
+TABLES = (*SUFFIXES, ".json")
 WHAT_TO_EXPORT = (
-    "Give a table with the columns item, annotator and label; JSON from Label Studio (not "
-    "JSON-MIN); JSONL from doccano or Prodigy; Argilla's or Potato's output folder; an INCEpTION "
+    "Give a table with the columns item, annotator and label; JSON from Label Studio; "
+    "JSONL from doccano or Prodigy; Argilla's or Potato's output folder; an INCEpTION "
     "project with XMI, JSON or TSV 3; or the full results from MTurk, Appen or Toloka."
 )
 
@@ -53,7 +55,8 @@ def read_export(files: list[Member], reading: Reading) -> Corpus | None:
             sign_responses({files[0]: responses}, reading)
         return _finish(gather(responses, reading), reading)
     written = {file: tool for file in files if (tool := tools.recognise(file))}
-    if not written:
+    columns = reading.columns
+    if not written or columns.label or columns.tasks or columns.annotators:
         return None
     export = {file.place: file for file in files}
     exports = {file: tools.read(tool, file, export, reading) for file, tool in written.items()}
@@ -64,9 +67,11 @@ def read_export(files: list[Member], reading: Reading) -> Corpus | None:
     return _finish(gather(responses, reading), reading)
 
 
-def open_table(path: Path, reading: Reading, expect: Sequence[str] = ()) -> Sheet:
+def open_table(path: Path, reading: Reading) -> Sheet:
+    if path.suffix.lower() == ".json":
+        return sheet_of(path.name, enumerate(objects(members(path)[0], reading.language), 1))
     known_by = [platform.known_by for platform in platforms.PLATFORMS.values()]
-    expected = [*expected_headers(reading), *known_by, *expect]
+    expected = [*expected_headers(reading), *known_by, *facepager.HEADERS]
     return read_table(path, reading.language, expected, reading.spec.header if reading.spec else ())
 
 
@@ -74,14 +79,14 @@ def find_votes(sheet: Sheet, reading: Reading) -> VoteTable | None:
     if platform := platforms.recognise(sheet):
         return platforms.as_plain(platform, sheet, reading)
     columns = complete(sheet, reading.columns, reading)
-    return VoteTable(sheet, columns, reading) if columns else None
+    return VoteTable.of(sheet, columns, reading) if columns else None
 
 
 def read_sheet(table: VoteTable, member: Member, files: Sequence[Member]) -> Corpus:
     reading = table.reading
     answers = table.answers()
     if reading.columns.by or is_unsigned(answers):
-        if reading.spec is None and not reading.tasks and len(files) == 1:
+        if not reading.has_recipe and len(files) == 1:
             table.sheet.require(["annotator"])
         answers = sign_answers(answers, owner(member, files, reading), reading)
     return _finish(Corpus(table.texts(), answers=answers), reading)
@@ -104,7 +109,7 @@ def no_votes(sheet: Sheet) -> IcefireError:
 def _read_tables(path: Path, files: list[Member], reading: Reading) -> Corpus:
     if len(files) > 1:
         files = [file for file in files if file.suffix not in (".md", ".txt")]  # notes
-    tables = [file for file in files if file.suffix in SUFFIXES]
+    tables = [file for file in files if file.suffix in TABLES]
     if not tables:
         raise IcefireError(f"{path}: icefire cannot read votes from this. {WHAT_TO_EXPORT}")
     parts = [Corpus(notes=Counter({"files that are not tables": len(files) - len(tables)}))]

@@ -8,7 +8,7 @@ from itertools import combinations
 import pyarrow.compute as pc
 
 from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
-from icefire.importers.votes.cells import NOT_APPLICABLE, TICKS, holds_spans
+from icefire.importers.votes.cells import NOT_APPLICABLE, TICKS, holds_spans, is_no_answer
 from icefire.importers.votes.layout import (
     HEADERS,
     find_column,
@@ -42,6 +42,8 @@ def complete(sheet: Sheet, columns: VoteColumns, reading: Reading) -> VoteColumn
     if columns.label or columns.annotators or columns.tasks:
         return columns
     label = find_column(sheet, columns, "label")
+    if label and _may_be_other_data(sheet, label, reading):
+        label = None
     is_long = label and find_column(sheet, columns, "task")
     found: dict[str, object] = {}
     if named := {} if is_long else _named_for_tasks(sheet, reading):
@@ -61,9 +63,17 @@ def _calls_items_tasks(sheet: Sheet, columns: VoteColumns, reading: Reading) -> 
     return not has_item and columns.task is None and bool(find_column(sheet, columns, "task"))
 
 
-def vocabulary(sheet: Sheet, column: str) -> set[str]:
+def _may_be_other_data(sheet: Sheet, column: str, reading: Reading) -> bool:
+    """In a file that may hold only comments, a "rating" or "category" need not be a vote."""
+    if reading.spec is None or reading.spec.votes is not None or not reading.tasks:
+        return False
+    is_plain = fold(column).startswith("label") or find_column(sheet, reading.columns, "annotator")
+    return not is_plain and not _mostly_labels(sheet, column, reading)
+
+
+def vocabulary(sheet: Sheet, column: str, missing: Iterable[str] = NOT_APPLICABLE) -> set[str]:
     """A column's distinct answers, folded."""
-    return set(map(fold, sheet.table[column].unique().to_pylist())) - {"", *NOT_APPLICABLE}
+    return set(map(fold, sheet.table[column].unique().to_pylist())) - {"", *missing}
 
 
 def has_ticks(sheet: Sheet, columns: Iterable[str]) -> bool:
@@ -146,8 +156,8 @@ def per_task(sheet: Sheet, columns: list[str]) -> Columns:
     """A task for each column, or for each group of ticks whose headers start alike."""
     groups: dict[str, list[str]] = defaultdict(list)
     for column in columns:
-        prefix = re.match(r".+?[.:/](?=.)|.+_(?=.)", column)
-        groups[prefix[0] if prefix and has_ticks(sheet, [column]) else column].append(column)
+        start = re.match(r".+?[.:/](?=.)|.+_(?=.)", column)
+        groups[start[0] if start and has_ticks(sheet, [column]) else column].append(column)
     tasks: Columns = {}
     for prefix, group in groups.items():
         pattern = f"{prefix}{{label}}"
@@ -188,5 +198,6 @@ def _with_labels_of_task(sheet: Sheet, reading: Reading) -> dict[str, object]:
 
 def _mostly_labels(sheet: Sheet, column: str, reading: Reading) -> bool:
     counts = pc.value_counts(sheet.table[column]).to_pylist()
-    filled = [(fold(row["values"]), row["counts"]) for row in counts if row["values"].strip()]
+    cells = [(fold(row["values"]), row["counts"]) for row in counts]
+    filled = [(cell, count) for cell, count in cells if not is_no_answer(cell, reading)]
     return sum(count if cell in reading.labels else -count for cell, count in filled) > 0

@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 
 from icefire.errors import IcefireError
 from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
+from icefire.importers.comments.headers import expected_headers as comment_headers
 from icefire.importers.votes.reading import Reading
+from icefire.recipe.columns import CommentColumns
 from icefire.recipe.votes import VoteColumns
 from icefire.tables import Sheet
 
@@ -46,6 +48,7 @@ def expected_headers(reading: Reading) -> list[str]:
         *(name for part in ("item", "annotator", "task", "label") for name in HEADERS[part]),
         *filter(None, (columns.item, columns.annotator, columns.task, columns.label)),
         *columns.annotators,
+        *comment_headers((reading.spec and reading.spec.comments) or CommentColumns()),
         *(column for column in columns.tasks.values() if isinstance(column, str)),
         *(name for key, task in reading.asked.items() for name in (key, *task.called)),
     ]
@@ -60,8 +63,9 @@ def find_column(sheet: Sheet, columns: VoteColumns, part: str) -> str | None:
 
 
 def text_column(sheet: Sheet, reading: Reading) -> str | None:
-    named = reading.spec and reading.spec.comments and reading.spec.comments.text
-    return sheet.require([named])[0] if named else sheet.find(*COMMENT_HEADERS["text"])
+    return (
+        sheet.require([reading.text])[0] if reading.text else sheet.find(*COMMENT_HEADERS["text"])
+    )
 
 
 def offset_columns(sheet: Sheet, columns: VoteColumns, reading: Reading) -> list[str]:

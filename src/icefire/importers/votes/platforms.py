@@ -15,7 +15,6 @@ from icefire.importers.votes.guess import complete, per_task, varies
 from icefire.importers.votes.layout import OWN_IDS
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.table import VoteTable
-from icefire.recipe.files import SourceFile
 from icefire.tables import Sheet, fold
 
 
@@ -67,6 +66,8 @@ PLATFORMS = {
 
 
 def recognise(sheet: Sheet) -> str | None:
+    if any(column.endswith(".responses.users") for column in sheet.columns):
+        raise IcefireError(f"{sheet.name}: Argilla wrote this for the Hub. Export with `to_disk`.")
     if sheet.find("annotation_id") and not sheet.find("lead_time"):
         return None  # anyone may number their annotations
     return next((name for name, each in PLATFORMS.items() if sheet.find(each.known_by)), None)
@@ -81,9 +82,9 @@ def as_plain(name: str, sheet: Sheet, reading: Reading) -> VoteTable | None:
             f"merged. Download the full results from {name}, with a row for each judgement."
         )
     sheet = _valid_rows(sheet, platform, reading)
-    given, comments = reading.columns, reading.spec and reading.spec.comments
+    given = reading.columns
     item = _input(sheet, platform, given.item, OWN_IDS) or sheet.find(platform.item)
-    text = _input(sheet, platform, comments and comments.text, COMMENT_HEADERS["text"])
+    text = _input(sheet, platform, reading.text, COMMENT_HEADERS["text"])
     kept = {"item": item, "annotator": sheet.find(platform.annotator), "text": text}
     answers = _answer_columns(sheet, platform, item, reading)
     answers = {key: column for key, column in answers.items() if column not in kept.values()}
@@ -99,14 +100,15 @@ def _table(
     given = reading.columns
     settings = {"item": sheet.find("item"), "annotator": "annotator", "task": ""}
     settings["separator"] = given.separator or platform.separator
-    spec = SourceFile(name="platform", votes=given.model_copy(update=settings))
-    reading = replace(reading, spec=spec)
+    # The recipe's names for the comments' columns are those of the original table.
+    spec = reading.spec and reading.spec.model_copy(update={"comments": None})
+    reading = replace(reading, spec=spec, layout=given.model_copy(update=settings))
     if reading.tasks or given.label or given.tasks:
         columns = complete(sheet, reading.columns, reading)
     else:
         tasks = per_task(sheet, answers)
         columns = reading.columns.model_copy(update={"tasks": tasks}) if tasks else None
-    return VoteTable(sheet, columns, reading) if columns else None
+    return VoteTable.of(sheet, columns, reading) if columns else None
 
 
 def _valid_rows(sheet: Sheet, platform: Platform, reading: Reading) -> Sheet:

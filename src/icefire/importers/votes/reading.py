@@ -21,13 +21,23 @@ class Reading:
     tasks: Mapping[str, Task] = field(default_factory=dict)  # empty without a recipe
     language: str = "en"
     is_listed: bool = False  # the recipe, and so the card, gives the file's own name
+    layout: VoteColumns | None = None  # the recipe's settings, once a table has completed them
     dropped: Counter[str] = field(default_factory=Counter)  # answers, by reason
     notes: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
 
     @cached_property
     def columns(self) -> VoteColumns:
-        return (self.spec and self.spec.votes) or VoteColumns()
+        return self.layout or (self.spec and self.spec.votes) or VoteColumns()
+
+    @property
+    def has_recipe(self) -> bool:
+        return bool(self.spec or self.tasks)
+
+    @property
+    def text(self) -> str | None:
+        """The column or field that the recipe names for the comments."""
+        return self.spec.comments.text if self.spec and self.spec.comments else None
 
     @cached_property
     def asked(self) -> dict[str, Task]:

@@ -10,6 +10,7 @@ from icefire.records import Span
 
 TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 LINE_ENDS = re.compile("\r\n")
+MAX_OFFSET = 2**31 - 1
 REACH = 3  # how far a quote may lie from its offsets, as when a tool trims spaces
 
 
@@ -59,9 +60,9 @@ def locate(
     for mark in marks:
         readings = [Span(count(mark.start), count(mark.end), mark.kind) for count in countings]
         span = _quoted(readings, mark.quote, text) if mark.quote and text else readings[0]
-        if span is None or not 0 <= span.start <= span.end:
+        if span is None or not 0 <= span.start <= span.end <= MAX_OFFSET:
             reading.faults.append(
-                f"{place}: the span {mark.start}-{mark.end} is not on the words that it quotes. "
+                f"{place}: the span {mark.start}-{mark.end} is not on the words that it marked. "
                 "The text may have changed after it was marked; mark it again, or remove the span."
             )
         elif span.start == span.end:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import starmap
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ from icefire.corpus import ANSWERS, COMMENTS, TEXT, rows_of, to_table
 from icefire.errors import FAULTS_SHOWN, IcefireError
 from icefire.importers.comments import row_ids
 from icefire.importers.votes import cells
+from icefire.importers.votes.guess import vocabulary
 from icefire.importers.votes.layout import (
     Question,
     find_column,
@@ -35,8 +36,22 @@ LABELS, SPANS = (ANSWERS.field(name).type for name in ("labels", "spans"))
 @dataclass(frozen=True)
 class VoteTable:
     sheet: Sheet
-    columns: VoteColumns
     reading: Reading
+
+    @classmethod
+    def of(cls, sheet: Sheet, columns: VoteColumns, reading: Reading) -> Self:
+        if columns.label and not reading.has_recipe:
+            # A row is there because someone answered, and nothing says that "NA" is no label.
+            columns = columns.model_copy(update={"not_applicable": []})
+            if found := vocabulary(sheet, columns.label, missing=()) & set(cells.NOT_APPLICABLE):
+                reading.notes[
+                    f'"{min(found).upper()}" is read as a label; leave a missing one empty'
+                ] += 1
+        return cls(sheet, replace(reading, layout=columns))
+
+    @property
+    def columns(self) -> VoteColumns:
+        return self.reading.columns
 
     def answers(self) -> pa.Table:
         """Each distinct cell is interpreted once, so that millions of rows take seconds."""
@@ -85,7 +100,7 @@ class VoteTable:
                 "labels": self._filled(labels, LABELS),
                 "spans": self._filled(spans, SPANS),
                 "origin": self._constant("human", TEXT),
-                "context": self._constant([], LABELS),
+                "context": self._filled(None, LABELS),
                 "skipped": skipped,
                 "flagged": self._is_set("flagged"),
                 "place": self._places,
@@ -207,7 +222,7 @@ class VoteTable:
 
     @cached_property
     def _places(self) -> Any:
-        numbers = pa.array(np.asarray(self.sheet.numbers, np.int64)).cast(TEXT)
+        numbers = pa.array(np.fromiter(self.sheet.numbers, np.int32)).cast(TEXT)
         return pc.binary_join_element_wise(f"{self.sheet.name}, row ", numbers, "")
 
     def _find(self, part: str) -> str | None:
@@ -230,10 +245,16 @@ class VoteTable:
     def _map(self, column: str, read: Callable[[str], object], kind: pa.DataType) -> Any:
         values = self.sheet.table[column]
         distinct = values.unique()
-        return pa.array(map(read, distinct.to_pylist()), kind).take(pc.index_in(values, distinct))
+        rows = pc.index_in(values, distinct).combine_chunks()
+        return pa.array(map(read, distinct.to_pylist()), kind).take(rows)
 
     def _constant(self, value: object, kind: pa.DataType) -> Any:
         return pa.repeat(pa.scalar(value, kind), len(self.sheet))
 
     def _filled(self, lists: Any, kind: pa.DataType) -> Any:
-        return self._constant([], kind) if lists is None else lists.fill_null(pa.scalar([], kind))
+        """With empty lists for the missing ones, which `fill_null` would build one by one."""
+        if lists is None:
+            offsets, values = np.zeros(len(self.sheet) + 1, np.int32), pa.array([], kind.value_type)
+        else:
+            offsets, values = lists.offsets, lists.values
+        return pa.ListArray.from_arrays(offsets, values)

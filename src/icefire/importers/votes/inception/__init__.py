@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from icefire.errors import IcefireError
-from icefire.importers.votes.inception.document import Annotation, Document
+from icefire.importers.votes.inception.document import Document, Sentence
 from icefire.importers.votes.inception.project import (
     Version,
     is_manifest,
@@ -19,11 +19,13 @@ from icefire.importers.votes.reading import BATCH_PREFIX, Reading
 from icefire.importers.votes.responses import Response, add_silences
 from icefire.importers.votes.spans import Mark
 
+Extent = tuple[int, int]
+
 
 class Question(NamedTuple):
     task: str
     layer: str
-    feature: str | None
+    feature: str  # empty in a layer that has none
     marks_spans: bool  # otherwise it labels sentences or documents
 
 
@@ -54,8 +56,8 @@ def _questions(documents: list[Document], reading: Reading) -> list[Question]:
     questions, unknown = [], []
     for layer, names in sorted(features.items()):
         short = layer.rpartition(".")[2]
-        for feature in sorted(names) or [None]:
-            called = [*([short] if len(names) < 2 else []), f"{short}.{feature}", str(feature)]
+        for feature in sorted(names) or [""]:
+            called = [*([short] if len(names) < 2 else []), f"{short}.{feature}", feature]
             if key := next(filter(None, map(reading.key, called)), None):
                 questions.append(Question(key, layer, feature, reading.tasks[key].kind == "span"))
             else:
@@ -77,9 +79,10 @@ def _of_recipe(known: list[Question], unknown: list[Question], reading: Reading)
 
 
 def _responses(version: Version, questions: list[Question]) -> Iterator[Response]:
+    """Spans belong to their document and labels to their sentence. A batch has only sentences."""
     name, annotator, document, place = version
-    whole = Response(name, document.text, place, annotator, thread=name)
     is_batch = any((each.id or "").startswith(BATCH_PREFIX) for each in document.sentences)
+    whole = Response(name, document.text, place, annotator, thread=name)
     sentences = [
         Response(
             key if is_batch and key else f"{name}:{number}",
@@ -90,38 +93,38 @@ def _responses(version: Version, questions: list[Question]) -> Iterator[Response
         )
         for number, (start, end, key) in enumerate(document.sentences, 1)
     ]
-    starts, ends = ([sentence[side] for sentence in document.sentences] for side in (0, 1))
     for question in questions:
         if question.marks_spans:
             for response in sentences if is_batch else [whole]:
                 response.marks[question.task] = []
-        for start, end, values in _marked(document.annotations, question):
+        for layer, start, end, features in document.annotations:
+            if layer != question.layer:
+                continue
+            values = features.get(question.feature, [])
             if start is None or end is None:
-                whole.labels.setdefault(question.task, []).extend(values)
+                _add(whole, question, (0, len(document.text)), values)
             elif question.marks_spans and not is_batch:
-                whole.marks[question.task] += [Mark(start, end, kind) for kind in values or [None]]
+                _add(whole, question, (start, end), values)
             else:
-                for at in range(bisect_right(ends, start), bisect_left(starts, end)):
-                    inside = max(start, starts[at]) - starts[at], min(end, ends[at]) - starts[at]
-                    _add(sentences[at], question, inside, values)
+                for index, extent in _by_sentence(document.sentences, start, end):
+                    _add(sentences[index], question, extent, values)
     if whole.labels or whole.marks:
         yield whole
-    if is_batch or any(sentence.labels or sentence.marks for sentence in sentences):
+    if is_batch or any(sentence.labels for sentence in sentences):
         yield from sentences
 
 
-def _marked(
-    annotations: list[Annotation], question: Question
-) -> Iterator[tuple[int | None, int | None, list[str]]]:
-    for layer, start, end, features in annotations:
-        if layer == question.layer:
-            yield start, end, features.get(question.feature or "", [])
+def _by_sentence(sentences: list[Sentence], start: int, end: int) -> Iterator[tuple[int, Extent]]:
+    """Each sentence that a stretch touches, and the stretch's part of it."""
+    first = bisect_right(sentences, start, key=lambda sentence: sentence.end)
+    for index in range(first, bisect_left(sentences, end, key=lambda sentence: sentence.start)):
+        left, right, _ = sentences[index]
+        yield index, (max(start, left) - left, min(end, right) - left)
 
 
-def _add(
-    sentence: Response, question: Question, extent: tuple[int, int], values: list[str]
-) -> None:
+def _add(response: Response, question: Question, extent: Extent, values: list[str]) -> None:
     if question.marks_spans:
-        sentence.marks[question.task] += [Mark(*extent, kind) for kind in values or [None]]
+        marks = [Mark(*extent, kind) for kind in values] or [Mark(*extent)]
+        response.marks.setdefault(question.task, []).extend(marks)
     elif values:
-        sentence.labels.setdefault(question.task, []).extend(values)
+        response.labels.setdefault(question.task, []).extend(values)

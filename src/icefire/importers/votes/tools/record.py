@@ -31,8 +31,7 @@ class Record:
 
     def text_in(self, data: Json, *keys: str) -> str | None:
         """The text among the data that was uploaded to the tool."""
-        spec = self.reading.spec
-        named = spec and spec.comments and spec.comments.text
+        named = self.reading.text
         texts = {fold(key): value for key, value in data.items() if isinstance(value, str)}
         usual = [*keys, *COMMENT_HEADERS["text"], *(texts if len(texts) == 1 else ())]
         return next(
