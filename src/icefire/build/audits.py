@@ -63,7 +63,7 @@ def describe_audit(audits: Mapping[str, Audit]) -> list[str]:
     if sample := [audit.missed for audit in audits.values() if audit.at_random]:
         low, high = wilson_interval(sum(sample), len(sample))
         sentences.append(
-            f"In an audit of a random sample, the anonymiser had missed personal data in "
+            "In an audit of a random sample, the anonymiser had missed personal data in "
             f"{sum(sample):,} of {len(sample):,} comments: a miss rate of "
             f"{sum(sample) / len(sample):.1%} (95% Wilson interval {low:.1%} to {high:.1%})."
         )

@@ -95,7 +95,8 @@ def _write_data(folder: Path, items: Items, job: Job) -> tuple[Corpus, Manifest]
     }
     with doing("Measuring agreement"):
         noted = corpus.note(public.notes)
-        return corpus, gather_facts(job, noted, decisions, written, overlap, official)
+        facts = gather_facts(job, noted, decisions, written, overlap, official)
+    return corpus, facts.model_copy(update={"privacy": [*facts.privacy, *items.audit]})
 
 
 def _reconcile(corpus: Corpus, job: Job) -> tuple[Corpus, dict[str, Decisions]]:
@@ -123,6 +124,7 @@ def _known(items: Items, job: Job, prose: Prose) -> Known:
         raw_ids={raw for column in private_ids for raw in comments[column].drop_null().to_pylist()},
         address_columns=[] if job.recipe.release.text else ["url", "source"],
         prose=list(_strings(own_words)),
+        spared=items.spared,
     )
 
 

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from icefire.build.audits import describe_audit, read_audits, spared_words
 from icefire.build.job import Job
-from icefire.build.masking import mask
+from icefire.build.masking import Masking, mask
 from icefire.build.sources import read_sources
 from icefire.build.workers import Workers
 from icefire.corpus import Corpus, map_strings
@@ -21,6 +22,7 @@ from icefire.prepare.lock import extend_lock, locked_values
 from icefire.prepare.sampling import draw
 from icefire.privacy import check_settings
 from icefire.recipe.release import Sampling
+from icefire.recipe.rules import ADJUDICATOR
 from icefire.release.hydration import text_checksum
 from icefire.terminal import doing
 
@@ -34,6 +36,8 @@ class Items:
     corpus: Corpus
     copies: Copies
     names: frozenset[str]  # of all authors and annotators, for the leak check
+    audit: list[str]  # what the privacy audit found, for the card
+    spared: list[str]  # words that the audit unmasked
 
 
 def prepare(job: Job, workers: Workers = IN_PROCESS, context: bool = False) -> Corpus:
@@ -51,8 +55,12 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
         corpus = tidy(read_sources(job), recipe)
     people = (corpus.comments["author"], corpus.posts["author"], corpus.answers["annotator"])
     names = frozenset(name for column in people for name in column.unique().to_pylist() if name)
+    names -= {ADJUDICATOR}  # a role, which the card names
     checksums = None if recipe.release.text else _checksums(corpus.comments, recipe.name)
-    corpus = drop_empty(mask(corpus, job, names, workers))
+    audits = read_audits(job, corpus.comments)
+    spared = spared_words(audits, corpus.comments)
+    corrections = {comment: audit.correction for comment, audit in audits.items()}
+    corpus = drop_empty(mask(corpus, Masking(recipe, names, corrections), workers))
     everything = corpus.comments
 
     with doing("Finding duplicates"):
@@ -70,7 +78,7 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
         corpus = _sample(corpus, job, recipe.sampling)
     if context or "preceding" in recipe.release.columns:
         corpus = replace(corpus, comments=with_preceding(corpus.comments, everything))
-    return Items(corpus, copies, names)
+    return Items(corpus, copies, names, describe_audit(audits), spared)
 
 
 def seniority(corpus: Corpus, job: Job) -> NDArray[np.intp]:

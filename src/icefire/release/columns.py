@@ -30,7 +30,8 @@ MEANINGS = {
     "task": "The task that was answered.",
     "annotator": "The annotator's pseudonym.",
     "labels": "The labels that the annotator chose.",
-    "context": "What the annotator had open: `post`, `preceding`, both or neither.",
+    "context": "What the annotator had open (`post`, `preceding`), and whether they were shown a "
+    "`suggestion`, got the item in `model_order` or took its labels `one_at_a_time`.",
     "skipped": "Whether the annotator passed on the item.",
     "flagged": "Whether the annotator flagged the item.",
     "origin": "Who answered: `human`, `model` or `lexicon`.",

@@ -9,7 +9,7 @@ from icefire.web.desk import Desk
 from icefire.web.forms import Form, read_seconds
 from icefire.web.items import Item, Reply
 from icefire.web.journal import Visit
-from icefire.web.server import BAD_LINK, new_app
+from icefire.web.server import BAD_LINK, new_app, stop_after_erasure
 from icefire.web.wording import translate
 
 CONTEXT = ("post", "preceding")
@@ -18,6 +18,7 @@ LONGEST_NOTE = 1000
 
 def annotate_app(desk: Desk, public: str | None = None) -> Flask:
     app = new_app(desk.job, public)
+    stop_after_erasure(app, desk.journal.store)
     translate(app, desk.job.recipe)
     app.jinja_env.globals.update(desk=desk, longest_note=LONGEST_NOTE)
 

@@ -13,13 +13,14 @@ from icefire.web.curator import Curator
 from icefire.web.forms import CHANGED, Form, read_seconds, read_spans
 from icefire.web.items import Item
 from icefire.web.journal import Visit
-from icefire.web.server import BAD_LINK, new_app
+from icefire.web.server import BAD_LINK, new_app, stop_after_erasure
 
 MASKS_OFFERED = ("person", "address", "phone", "email", "handle", "link", "national_id", "redacted")
 
 
 def review_app(curator: Curator, token: str) -> Flask:
     app = new_app(curator.job)
+    stop_after_erasure(app, curator.journal.store)
     home = f"/{token}/"
     app.jinja_env.globals.update(curator=curator, report=report)
 

@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException
 
 from icefire.build import Job
 from icefire.errors import IcefireError
+from icefire.store import Store
 from icefire.terminal import console
 from icefire.web.text import pieces, stretches
 from icefire.web.wording import Wording
@@ -27,6 +28,7 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 BAD_LINK = "This link is not valid, or no longer is. Ask the curator for a new one."
+ERASED = "Something was erased from the dataset, so the curator must restart this server."
 
 
 def public_origin(address: str | None) -> str | None:
@@ -68,6 +70,17 @@ def _refuse_strangers(public: str | None) -> None:
     follows_link = request.method == "GET" and request.headers.get("Sec-Fetch-Mode") == "navigate"
     if request.origin not in origins or not (from_here or follows_link):
         abort(403, "Requests from other sites are refused.")
+
+
+def stop_after_erasure(app: Flask, store: Store) -> None:
+    """The comments in memory may then hold what was erased. Answers wait in their browsers."""
+    query = "SELECT count(*) FROM erased"
+    at_start = store.db.execute(query).fetchone()
+
+    @app.before_request
+    def check() -> None:
+        if request.endpoint != "static" and store.db.execute(query).fetchone() != at_start:
+            abort(503, ERASED)
 
 
 def _add_headers(response: Response) -> Response:

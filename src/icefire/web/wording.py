@@ -64,10 +64,9 @@ def translate(app: Flask, recipe: Recipe) -> None:
 
     def chosen() -> Wording:
         if "wording" not in g:
-            code = request.args.get("language") or request.cookies.get("language")
-            if code not in offered:
-                code = request.accept_languages.best_match(offered)
-            g.wording = offered[code or "en"]
+            accepted = (tag.partition("-")[0] for tag in request.accept_languages.values())
+            wishes = (request.args.get("language"), request.cookies.get("language"), *accepted)
+            g.wording = next((offered[code] for code in wishes if code in offered), offered["en"])
         wording: Wording = g.wording
         return wording
 
