@@ -31,7 +31,9 @@ class Estimate(NamedTuple):
 @cache
 def _weights() -> Floats:
     """How often each resample draws each item: the Poisson bootstrap. Row 0 is the sample."""
-    weights = np.random.default_rng(0).poisson(size=(1 + RESAMPLES, POOLS)).astype(float)
+    cells = (1 + RESAMPLES) * POOLS
+    draws = np.random.default_rng(0).integers(cells, size=cells)  # quicker than Poisson draws
+    weights = np.bincount(draws, minlength=cells).astype(float).reshape(-1, POOLS)
     weights[0] = 1
     return weights
 

@@ -109,7 +109,7 @@ def decide_task(
     )
     closed = np.bincount(outcome.step[outcome.step != OPEN], minlength=len(steps))
     told = [
-        Step(rule.rule, rule.describe(task.kind), int(count))
+        Step(rule.rule, rule.describe(task.kind, task.none), int(count))
         for rule, count in zip(steps, closed, strict=True)
     ]
     plain = run_cascade([Rule(rule="majority")], counted, rulings, task)

@@ -13,19 +13,24 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icefire.corpus import ANSWERS, TEXT, Corpus
+from icefire.corpus import ANSWERS, TEXT, Corpus, rows_of, to_table, with_columns
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.labels import coefficients, standalone
-from icefire.labels.agreement import Agreement, measure, on_scale
-from icefire.labels.arrays import nest, whole
+from icefire.labels.agreement import Agreement, measure
+from icefire.labels.arrays import Ints, encode, nest, positions, run_starts
 from icefire.labels.decide import decide
-from icefire.labels.tidy import name_labels
-from icefire.labels.votes import Votes
 from icefire.recipe import Recipe
+from icefire.recipe.rules import ADJUDICATOR
+from icefire.records import Answer
+from icefire.tables import fold
 
 # What `agreement` can give a row for, and the field of `Agreement` that holds it.
-BREAKDOWNS = {"label": "labels", "pair": "pairs", "annotator": "annotators"}
-BREAKDOWNS |= {"confusion": "confusions"}
+BREAKDOWNS = {
+    "label": "labels",
+    "pair": "pairs",
+    "annotator": "annotators",
+    "confusion": "confusions",
+}
 
 
 def agreement(
@@ -50,9 +55,8 @@ def _rows(task: Agreement, by: str) -> Iterator[dict[str, Any]]:
         nested = {"groups", *BREAKDOWNS.values()}
         yield {key: value for key, value in vars(task).items() if key not in nested}
     elif by == "label":
-        yield from (
-            {"label": name, **next(_rows(part, "task"))} for name, part in task.labels.items()
-        )
+        for name, part in task.labels.items():
+            yield {"label": name, **next(_rows(part, "task"))}
     else:
         yield from map(asdict, getattr(task, BREAKDOWNS[by]))
 
@@ -67,15 +71,13 @@ def reconcile(
     corpus, recipe = _read(votes, kind)
     recipe = standalone.with_rules(recipe, [rule] if isinstance(rule, str) else rule, recipe.tasks)
     table = standalone.label_table(decide(corpus.answers, recipe), recipe)
-    frame = table.drop_columns(["labels", "spans", "status"]).to_pandas()
     given = _originals(votes["label"].explode())
     labels = []
-    for task, status, chosen in zip(
-        *(table[column].to_pylist() for column in ("task", "status", "labels")), strict=True
-    ):
+    for task, status, chosen in rows_of(table, "task", "status", "labels"):
         found = [given.get(label, label) for label in chosen]
         is_list = recipe.tasks[task].kind == "multi"
         labels.append(None if status != "labelled" else found if is_list else found[0])
+    frame = table.drop_columns(["labels", "spans", "status"]).to_pandas()
     frame["item"] = frame["item"].map(_originals(votes["item"]))
     frame.insert(2, "label", pd.Series(labels, dtype=object if None in labels else None))
     return frame if "task" in votes else frame.drop(columns="task")
@@ -84,26 +86,27 @@ def reconcile(
 def alpha(
     votes: pd.DataFrame, *, scale: str = "nominal", order: Sequence[object] = ()
 ) -> coefficients.Estimate:
-    """Only Krippendorff's alpha and its interval, for one single-choice task, and much sooner."""
+    """Only Krippendorff's alpha and its interval, for one task, and much sooner."""
+    votes = _checked(votes)
     if "task" in votes and votes["task"].nunique() > 1:
         raise IcefireError("These votes have several tasks. Select one, or use `agreement`.")
-    answers = _answers(votes[votes.columns.drop("task", errors="ignore")])
-    task = standalone.guess_task("label", answers, "single", scale, list(map(str, order)))
-    corpus, faults = name_labels(Corpus(answers=answers), {"label": task})
-    raise_together(faults)
-    counted = on_scale(Votes.of(corpus.answers, task), task)
-    return coefficients.alpha(counted.tallies[counted.answered > 1], task.scale, task.numbers)
+    if pd.api.types.infer_dtype(votes["label"]) != "mixed":  # which lists are
+        items, item = _encode(votes["item"])
+        annotators, annotator = _encode(votes["annotator"])
+        spellings, label = _encode(votes["label"])
+        task = standalone.task_of("label", spellings, "single", scale, list(map(str, order)))
+        classes = list(map(task.meanings.get, map(fold, spellings.to_pylist())))
+        once_each = run_starts(np.sort(item * np.int64(len(annotators)) + annotator)).all()
+        if all(classes) and once_each and ADJUDICATOR not in annotators.to_pylist():
+            label = positions(pa.array(classes), pa.array(task.labels))[label]
+            counts = coefficients.tally(item, label, (len(items), len(task.labels)))
+            return coefficients.alpha(counts[counts.sum(axis=1) > 1], task.scale, task.numbers)
+    # These votes need tidying first.
+    (measured,) = measure(*_read(votes, None, scale, order)).values()
+    return coefficients.Estimate(measured.alpha, measured.alpha_interval)
 
 
-def _read(
-    votes: pd.DataFrame, kind: str | None, scale: str = "nominal", order: Sequence[object] = ()
-) -> tuple[Corpus, Recipe]:
-    answers = _answers(votes)
-    recipe = standalone.guess_recipe(answers, kind, scale, list(map(str, order)))
-    return standalone.tidy_alone(Corpus(answers=answers), recipe), recipe
-
-
-def _answers(votes: pd.DataFrame) -> pa.Table:
+def _checked(votes: pd.DataFrame) -> pd.DataFrame:
     raise_together(
         f'The votes need one column "{name}". {suggest(name, map(str, votes.columns))}'
         for name in ("item", "annotator", "label")
@@ -112,31 +115,40 @@ def _answers(votes: pd.DataFrame) -> pa.Table:
     votes = votes.dropna(subset="label") if votes["label"].hasnans else votes
     if votes.empty:
         raise IcefireError("The votes hold no label. Give a row for each answer.")
-    named = [name for name in ("item", "annotator", "task") if name in votes]
     raise_together(
         f"Row {votes[name].isna().idxmax()} of the votes has no {name}. Fill it in, or remove it."
-        for name in named
-        if votes[name].hasnans
+        for name in ("item", "annotator", "task")
+        if name in votes and votes[name].hasnans
     )
-    constants: dict[str, Any] = {"task": "label", "spans": [], "origin": "human", "context": []}
-    constants |= {"skipped": False, "flagged": False, "place": ""}
-    columns = {name: _strings(votes[name]) for name in named} | {"labels": _lists(votes["label"])}
-    for name in constants.keys() - columns.keys():
-        columns[name] = pa.repeat(pa.scalar(constants[name], ANSWERS.field(name).type), len(votes))
-    return pa.table(columns, ANSWERS)
+    return votes
 
 
-def _lists(labels: pd.Series) -> pa.ListArray:
-    rows = np.arange(len(labels))
-    if labels.dtype == object:
-        labels = labels.reset_index(drop=True).explode().dropna()
-        return nest(labels.index.to_numpy(), _strings(labels), len(rows))
-    return nest(rows, _strings(labels), len(rows))
+def _read(
+    votes: pd.DataFrame, kind: str | None, scale: str = "nominal", order: Sequence[object] = ()
+) -> tuple[Corpus, Recipe]:
+    votes = _checked(votes)
+    labels = votes["label"].reset_index(drop=True).explode().dropna()
+    columns = {
+        name: _strings(votes[name]) for name in ("item", "annotator", "task") if name in votes
+    }
+    columns["labels"] = nest(labels.index.to_numpy(), _strings(labels), len(votes))
+    defaults = to_table([Answer("", "label", "")], ANSWERS).take(np.zeros(len(votes), np.int8))
+    answers = with_columns(defaults, **columns)
+    recipe = standalone.guess_recipe(answers, kind, scale, list(map(str, order)))
+    return standalone.tidy_alone(Corpus(answers=answers), recipe), recipe
+
+
+def _encode(column: pd.Series) -> tuple[pa.Array, Ints]:
+    """As `encode`, after turning only the distinct values into text."""
+    codes, distinct = pd.factorize(column)
+    is_plain = distinct.inferred_type in ("integer", "string")
+    names, number = encode(pc.cast(pa.array(distinct if is_plain else distinct.astype(str)), TEXT))
+    return names, number[codes]
 
 
 def _strings(column: pd.Series) -> pa.Array:
-    plain = pd.api.types.is_integer_dtype(column) or isinstance(column.dtype, pd.StringDtype)
-    return whole(pc.cast(pa.array(column if plain else column.astype(str)), TEXT))
+    names, number = _encode(column)
+    return names.take(number)
 
 
 def _originals(column: pd.Series) -> dict[str, Any]:

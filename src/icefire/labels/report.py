@@ -23,7 +23,8 @@ KIND_HAS = {
 }
 LEGEND = (
     "Overlap counts the items with two or more annotators, and Differ those of them whose answers "
-    "differ. Alpha is Krippendorff's. Brackets hold 95% intervals from resampling items."
+    "differ. For one label, Items counts those of the overlap where anyone chose it. Alpha is "
+    "Krippendorff's. Brackets hold 95% intervals from resampling items."
 )
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}

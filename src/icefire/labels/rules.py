@@ -1,6 +1,7 @@
 """What each rule makes of the votes. Their descriptions are in `icefire.recipe.rules`."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,20 @@ from icefire.labels.arrays import Bools, Ints, sole_best
 from icefire.labels.spans import Spans
 from icefire.labels.votes import Votes
 from icefire.recipe.rules import Rule
-from icefire.recipe.tasks import Task
+from icefire.recipe.tasks import as_numbers
 
 OPEN, DROP = -1, -2
 NO, YES = 0, 1
 
 
 def _reaches(count: Ints, share: float, total: Ints) -> Bools:
-    # A share such as 0.667 is how people write two thirds.
-    return count >= (share - 5e-4) * total if round(share, 2) != share else count / total >= share
+    fraction = Fraction(share).limit_denominator(100)  # 0.667 is how people write two thirds
+    return count * fraction.denominator >= total * fraction.numerator
 
 
 def _leader(votes: Votes, enough: Callable[[Ints, Ints], Any]) -> Ints:
     """The label with most votes, if `enough(its votes, all votes)`."""
-    most, total = votes.counts.max(axis=1), np.maximum(votes.counts.sum(axis=1), 1)
+    most, total = votes.counts.max(axis=1), votes.counts.sum(axis=1)
     return np.where(enough(most, total), sole_best(votes.counts), OPEN)
 
 
@@ -38,16 +39,15 @@ def plurality(votes: Votes, rule: Rule) -> Ints:
     return sole_best(votes.counts)
 
 
-def meets_quota(votes: Votes, rule: Rule, count: Ints) -> Bools:
-    total = np.maximum(votes.counts.sum(axis=1), 1)
-    return (count >= (rule.votes or 1)) & _reaches(count, rule.share or 0, total)
+def _meets_quota(votes: Votes, rule: Rule, count: Ints) -> Bools:
+    return (count >= (rule.votes or 1)) & _reaches(count, rule.share or 0, votes.counts.sum(axis=1))
 
 
 def threshold(votes: Votes, rule: Rule) -> Ints:
     if rule.label is None:
-        return _leader(votes, lambda most, _: meets_quota(votes, rule, most))
+        return _leader(votes, lambda most, _: _meets_quota(votes, rule, most))
     label = votes.labels.index(rule.label)
-    return np.where(meets_quota(votes, rule, votes.counts[:, label]), label, OPEN)
+    return np.where(_meets_quota(votes, rule, votes.counts[:, label]), label, OPEN)
 
 
 def fixed(votes: Votes, rule: Rule) -> Ints:
@@ -80,7 +80,7 @@ def mean(votes: Votes, rule: Rule) -> Ints:
         labels = [votes.labels.index(name) for _, name in cuts]
         winners = np.select([reached for reached, _ in cuts], labels, otherwise)
     else:
-        distances = abs(means[:, None] - np.array(Task(labels=list(votes.labels)).numbers))
+        distances = abs(means[:, None] - np.array(as_numbers(votes.labels)))
         winners = sole_best(distances.max(initial=0) + 1 - distances)
     return np.where(raters > 0, winners, OPEN)
 
@@ -118,7 +118,7 @@ def yes_or_no(question: Votes, rule: Rule) -> Ints:
     if rule.rule == "fixed":
         return np.full(len(question.items), YES if concerned else NO)
     if rule.rule in ("any", "threshold"):
-        chosen = meets_quota(question, rule, question.counts[:, YES])
+        chosen = _meets_quota(question, rule, question.counts[:, YES])
         return np.where(chosen & concerned, YES, OPEN if rule.label else NO)
     return SINGLE[rule.rule](question, rule)
 

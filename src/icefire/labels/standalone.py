@@ -20,7 +20,7 @@ from icefire.labels.tidy import tidy
 from icefire.recipe import Recipe
 from icefire.recipe.base import validate
 from icefire.recipe.rules import RULES, Rule
-from icefire.recipe.tasks import MAX_LABELS, Task, faults_of
+from icefire.recipe.tasks import MAX_LABELS, Task, as_numbers, faults_of
 from icefire.tables import fold
 
 
@@ -33,20 +33,25 @@ def guess_recipe(
         own = answers.select(["labels", "spans", "skipped"])
         if len(found) > 1:
             own = own.filter(pc.is_in(answers["task"], pa.array(found[name])))
-        tasks[name] = guess_task(name, own, kind, scale, order)
+        tasks[name] = _guess_task(name, own, kind, scale, order)
     others = [name for name in found if name not in tasks]
     return Recipe(name="votes", title="Votes", language="en", tasks=tasks, retired_tasks=others)
 
 
-def guess_task(
+def _guess_task(
     name: str, answers: pa.Table, kind: str | None, scale: str, order: Sequence[str]
 ) -> Task:
     """A task is multi-choice if some answer has several labels or none."""
-    spans = pc.list_flatten(answers["spans"])
+    spans, labels = flatten(answers["spans"])[1], flatten(answers["labels"])[1]
     usual = pc.or_(pc.equal(pc.list_value_length(answers["labels"]), 1), answers["skipped"])
-    guessed = "single" if pc.all(usual).as_py() or scale != "nominal" else "multi"
-    spelt = [*pc.list_flatten(answers["labels"]).chunks, *pc.struct_field(spans, "kind").chunks]
-    found = _by_commonest_spelling(pa.chunked_array(spelt, TEXT), _label_key)
+    kind = kind or ("single" if pc.all(usual).as_py() or scale != "nominal" else "multi")
+    spelt = pa.chunked_array([labels, spans.field("kind")])
+    return task_of(name, spelt, "span" if len(spans) else kind, scale, order)
+
+
+def task_of(name: str, spelt: Any, kind: str, scale: str, order: Sequence[str]) -> Task:
+    """The task whose labels are spelt like these, each named by its commonest spelling."""
+    found = _by_commonest_spelling(spelt, _label_key)
     found.pop("", None)
     if len(found) > MAX_LABELS:
         raise IcefireError(
@@ -54,7 +59,7 @@ def guess_task(
             "Check that its column holds labels and not texts or ids; round finer ratings."
         )
     labels = list(order) or sorted(found, key=fold)
-    values = Task(labels=labels[:MAX_LABELS]).numbers
+    values = as_numbers(labels)
     if values and not order:
         labels = [label for _, label in sorted(zip(values, labels, strict=True))]
     elif scale == "ordinal" and not order:
@@ -66,8 +71,8 @@ def guess_task(
         for spelling in alike
         if _label_key(label) in named
     }
-    settings = {"kind": "span" if len(spans) else kind or guessed, "scale": scale}
-    task = validate(Task, settings | {"labels": labels, "spellings": spellings}, Path(name))
+    settings = {"kind": kind, "scale": scale, "labels": labels, "spellings": spellings}
+    task = validate(Task, settings, Path(name))
     return _checked(name, task, {}) if labels else task
 
 
@@ -76,9 +81,7 @@ def _label_key(label: str) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", fold(label))
 
 
-def _by_commonest_spelling(
-    column: pa.ChunkedArray, key: Callable[[str], str]
-) -> dict[str, list[str]]:
+def _by_commonest_spelling(column: Any, key: Callable[[str], str]) -> dict[str, list[str]]:
     counted = pc.value_counts(column).to_pylist()
     counts = {row["values"]: row["counts"] for row in counted if row["values"]}
     alike: dict[str, list[str]] = {}

@@ -18,6 +18,7 @@ from icefire.recipe import Recipe
 from icefire.recipe.tasks import Task, conditions, parents_first
 from icefire.tables import fold
 
+LABELS = pa.list_(TEXT)
 LONGEST_QUOTED = 40  # anything longer may be a comment in the wrong column
 
 
@@ -29,7 +30,8 @@ def tidy(corpus: Corpus, recipe: Recipe) -> Corpus:
     corpus, label_faults = name_labels(corpus, recipe.tasks)
     raise_together([*faults, *label_faults])
     corpus = _clip_spans(_drop_strays(corpus))
-    corpus = _drop_contradictions(_merge_repeats(corpus), recipe.tasks)
+    corpus = _merge_repeats(_fill_in_none(corpus, recipe.tasks))
+    corpus = _drop_contradictions(corpus, recipe.tasks)
     several = _of_kind(corpus.answers, recipe.tasks, "single") & (_sizes(corpus.answers) > 1)
     note = "answers with several labels in a single-choice task, where each label is one vote"
     absent = _named_annotators(recipe) - set(corpus.answers["annotator"].unique().to_pylist())
@@ -164,6 +166,18 @@ def _clip_spans(corpus: Corpus) -> Corpus:
             "spans that lay outside the text and cover nothing": int(empty.sum()),
         }
     )
+
+
+def _fill_in_none(corpus: Corpus, tasks: Mapping[str, Task]) -> Corpus:
+    answers = corpus.answers
+    nones = pa.array([[task.none] if task.none else None for task in tasks.values()], LABELS)
+    task = positions(answers["task"], pa.array(tasks, TEXT))
+    empty = numbers(nones.is_valid())[task] & (_sizes(answers) == 0) & ~numbers(answers["skipped"])
+    if not empty.any():
+        return corpus
+    filled = with_columns(answers.filter(empty), labels=nones.take(task[empty]))
+    corpus = replace(corpus, answers=pa.concat_tables([answers.filter(~empty), filled]))
+    return corpus.note({"answers that chose nothing, read as the task's none label": len(filled)})
 
 
 def _merge_repeats(corpus: Corpus) -> Corpus:

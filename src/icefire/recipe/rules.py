@@ -13,8 +13,8 @@ ADJUDICATOR = "adjudicator"
 
 PLACEHOLDERS = {
     "label": "LABEL",
-    "label_or_leader": "LABEL, or else the leading label,",
-    "label_or_each": "LABEL, or else each label,",
+    "label_or_leader": "the leading label (or only LABEL)",
+    "label_or_each": "each label (or only LABEL)",
     "share": "SHARE",
     "quota": "SHARE of the votes, or VOTES votes",
     "order": "ORDER",
@@ -62,7 +62,7 @@ RULES = {
     ),
     "any": Definition(
         single="{label} if anyone chose it",
-        multi="{label_or_each} if anyone chose it",
+        multi="{label_or_each} that anyone chose",
         takes=("label",),
     ),
     "fixed": Definition(
@@ -160,7 +160,7 @@ class Rule(Settings):
     def named_labels(self) -> list[str]:
         return [*filter(None, [self.label]), *self.order, *self.at_most, *self.at_least]
 
-    def describe(self, kind: str) -> str:
+    def describe(self, kind: str, none: str | None = None) -> str:
         """This step in plain words. It names no annotator, because it goes on the card."""
         label = self.label and f'"{self.label}"'
         share = f"{100 * (self.share or 0.5):.4g}%"
@@ -173,7 +173,7 @@ class Rule(Settings):
         words: str = getattr(RULES[self.rule], kind).format(
             label=label,
             label_or_leader=label or "the leading label",
-            label_or_each=label or "each label",
+            label_or_each=f"each {label} label" if label else "each label",
             share=share,
             quota=" and ".join(str(part) for part in quota if part),
             order=", ".join(f'"{name}"' for name in self.order),
@@ -182,4 +182,6 @@ class Rule(Settings):
         )
         enough = f"with {self.min_annotators} or more annotators, " * (self.min_annotators > 1)
         sentence = enough + words
+        if none and self.rule in ("any", "threshold"):
+            sentence += f', but "{none}" only when no other remains'
         return f"{sentence[0].upper()}{sentence[1:]}."

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
@@ -59,9 +59,13 @@ class Task(Settings):
 
     @property
     def numbers(self) -> list[float] | None:
-        """The labels as ratings, if they are all numbers."""
-        numeric = all(re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?", label) for label in self.labels)
-        return [float(label.replace(",", ".")) for label in self.labels] if numeric else None
+        return as_numbers(self.labels)
+
+
+def as_numbers(labels: Sequence[str]) -> list[float] | None:
+    """The labels as ratings, if they are all numbers."""
+    numeric = all(re.fullmatch(r"[-+]?\d{1,15}([.,]\d+)?", label) for label in labels)
+    return [float(label.replace(",", ".")) for label in labels] if numeric else None
 
 
 def parents_first(tasks: Mapping[str, Task]) -> list[str]:
