@@ -102,7 +102,7 @@ def test_an_author_is_one_person_in_every_form_even_without_a_model(language, au
 
 def test_an_author_whose_name_is_a_word_does_not_hide_the_word():
     texts = ["I will read the truth about it", "I agree with Will on that"]
-    masked = mask_thread("en", texts, ["Will Turner", "admin", "3"])
+    masked = mask_thread("en", texts, ["Will Turner", "The Whole Truth", "admin", "3"])
     assert masked == [texts[0], "I agree with [PERSON_1] on that"]
 
 
@@ -132,6 +132,7 @@ def test_new_placeholders_do_not_take_the_numbers_of_old_ones():
         ("e pashë kurtin dje", [], None),
         ("Albin Kurti foli sot", ["Albin Gashi"], None),
         ("Albin Kurti foli sot", ["Albin Kurti"], None),
+        ("@Albin Kurti foli sot", [], "[HANDLE_1] Kurti foli sot"),
         ("Albin, ke të drejtë", ["Albin Gashi"], "[PERSON_1], ke të drejtë"),
         ("Dje fola me Albin Gashin", [], "Dje fola me [PERSON_1]"),
         ("Dje fola me Arben Kurtin", [], "Dje fola me [PERSON_1]"),

@@ -85,7 +85,7 @@ def with_metadata(value):
         ("data/a.parquet", {"profile": ["https://example.is/jon"]}, "a link"),
         ("data/a.parquet", {"id": ["0a", "c-1001"]}, 'column "id", row 2: a raw id'),
         ("data/a.parquet", {"parent_id": [77001]}, "a raw id"),
-        ("data/a.parquet", {"annotator": [NAME]}, "the name"),
+        ("data/a.parquet", {"annotator": ["zorblax77"]}, "the name"),
         ("data/a.parquet", {NAME: [1]}, "the name of column 1"),
         ("data/a.parquet", {NAME: ["a@example.is"]}, "an e-mail"),
         ("data/a.parquet", with_metadata(json.dumps({"by": NAME})), "metadata"),

@@ -101,6 +101,8 @@ def _confirmed(clues: list[Clue], need: float, batch: Batch, model: NameModel) -
         batch.texts[clue.row][start : clue.end + _CONTEXT]
         for clue, start in zip(clues, starts, strict=True)
     ]
-    for clue, start, names in zip(clues, starts, model.suspect(windows, need), strict=True):
-        if any(name.start <= clue.start - start < name.end for name in names):
+    distinct = list(dict.fromkeys(windows))
+    suspects = dict(zip(distinct, model.suspect(distinct, need), strict=True))
+    for clue, start, window in zip(clues, starts, windows, strict=True):
+        if any(name.start <= clue.start - start < name.end for name in suspects[window]):
             yield clue

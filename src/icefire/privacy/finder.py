@@ -1,5 +1,6 @@
 """Gather every kind of evidence about a batch of texts into one list of finds per text."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -35,8 +36,8 @@ class Thread(NamedTuple):
 class Finder:
     def __init__(self, language: str, privacy: Privacy, names: Collection[str] = ()) -> None:
         facts = languages.language(language)
-        self.language = language
-        self.model = NameModel(language, privacy)
+        self._language = language
+        self._model = NameModel(language, privacy)
         self._patterns = [online_family(facts), Numbers(facts).family()]
         self._courtesies = Courtesies(facts)
         self._figures = PublicFigures(privacy.keep, language)
@@ -46,53 +47,48 @@ class Finder:
 
     def find_certain(self, texts: Sequence[str]) -> list[list[Find]]:
         """What needs no model and no thread: patterns, distinctive names and listed words."""
-        batch = Batch(texts)
-        found = find_patterns(batch, self._patterns)
-        self._add_listed(batch, found)
-        return self._finish(batch, found)
+        return self._finish(Batch(texts), defaultdict(list))
 
     def find(self, threads: Sequence[Thread]) -> list[list[Find]]:
         """The finds in each text of each thread, as one list."""
         batch = Batch([text for thread in threads for text in thread.texts])
-        found = find_patterns(batch, self._patterns)
-        for row, names in enumerate(self.model.find(batch.texts)):
-            if names:
-                found[row] += [Find(start, end, PERSON, score) for start, end, score in names]
-        clues.follow(list(self._courtesies.clues(batch)), batch, self.model, found)
-        self._sift_names(batch, found)
-
+        names = self._guess_names(batch)
         ends = accumulate(len(thread.texts) for thread in threads)
         mentions: list[Clue] = []
         for thread, end in zip(threads, ends, strict=True):
             rows = range(end - len(thread.texts), end)
-            if not found.keys().isdisjoint(rows):
-                mentions += self._echoes(rows, batch, found)
+            if not names.keys().isdisjoint(rows):
+                mentions += self._echoes(rows, batch, names)
             if thread.authors:
-                mentions += self._authors(thread.authors, rows, batch, found)
-        clues.follow(self._outside_figures(mentions, batch), batch, self.model, found)
-        self._add_listed(batch, found)
-        return self._finish(batch, found)
+                mentions += self._authors(thread.authors, rows, batch, names)
+        clues.follow(self._outside_figures(mentions, batch), batch, self._model, names)
+        return self._finish(batch, names)
 
-    def _sift_names(self, batch: Batch, found: Found) -> None:
-        """Leave only the guessed names that are worth looking for elsewhere in the thread."""
-        for row, finds in found.items():
+    def _guess_names(self, batch: Batch) -> Found:
+        """The names that each text gives away by itself, less those that are to stay."""
+        names: Found = defaultdict(list)
+        for row, guesses in enumerate(self._model.find(batch.texts)):
+            if guesses:
+                names[row] = [Find(start, end, PERSON, score) for start, end, score in guesses]
+        clues.follow(list(self._courtesies.clues(batch)), batch, self._model, names)
+        for row, finds in names.items():
             plain = batch.plain[row]
-            found[row] = self._figures.spare(
-                self._without_spared(merge(finds, plain), plain), plain
-            )
+            unspared = self._without_spared(merge(finds, plain), plain)
+            names[row] = self._figures.spare(unspared, plain)
+        return names
 
     def _echoes(self, rows: range, batch: Batch, found: Found) -> Iterator[Clue]:
         names = [
             word
             for row in rows
-            for start, end, kind, certainty in found.get(row, ())
-            if kind == PERSON and certainty >= _ECHO_CERTAINTY
+            for start, end, _, certainty in found.get(row, ())
+            if certainty >= _ECHO_CERTAINTY
             for word in WORD.findall(batch.texts[row], start, end)
             if is_name_word(word)
         ]
         if not names or (len(rows) == 1 and not may_recur(names, batch.plain[rows[0]])):
             return
-        heard = frozenset[str]().union(*(forms(name, self.language) for name in set(names)))
+        heard = frozenset[str]().union(*(forms(name, self._language) for name in set(names)))
         for row in rows:
             for word in WORD.finditer(batch.plain[row].lower()):
                 if word[0] in heard and is_name_word(word[0]):
@@ -103,7 +99,7 @@ class Finder:
     ) -> Iterator[Clue]:
         """Add the authors' full names to `found`, and give the single words as clues."""
         names = (name for name in map(words_of, authors) if name not in self._figures)
-        phrases = author_phrases(names, self.language)
+        phrases = author_phrases(names, self._language)
         for row in rows:
             for start, end, words in phrases.find(batch.plain[row]):
                 if len(words) > 1:
@@ -127,7 +123,7 @@ class Finder:
                 found[row].append(Find(start, end, "redacted"))
             if named := self._everyone.find(plain):
                 mentions[row] = [name for name in named if name.words not in self._figures]
-        for row, names in distinctive(mentions, batch, self.model).items():
+        for row, names in distinctive(mentions, batch, self._model).items():
             found[row] += self._figures.spare_lone(names, batch.plain[row])
 
     def _without_spared(self, finds: list[Find], plain: str) -> list[Find]:
@@ -147,6 +143,12 @@ class Finder:
         return finds
 
     def _finish(self, batch: Batch, found: Found) -> list[list[Find]]:
+        """Add the certain finds to the names in `found`, and settle the overlaps."""
+        self._add_listed(batch, found)
+        for row, finds in find_patterns(batch, self._patterns).items():
+            # A name may run on from "@Anna", but one beside an address is no part of it.
+            whole = Cover(find for find in finds if find.kind != "handle")
+            found[row] = whole.cut_from(found[row], batch.plain[row]) + finds
         finished: list[list[Find]] = [[] for _ in batch.plain]
         for row, finds in found.items():
             plain = batch.plain[row]

@@ -23,7 +23,7 @@ from icefire.privacy.phrases import words_of
 from icefire.recipe.privacy import NO_MODEL, Privacy
 
 _ID_COLUMN = re.compile(r"(?:.*[_.])?(?:ids?|item|annotators?|author|thread|parent|post|checksum)")
-_DIGEST = re.compile(r"(?:[a-z]+[_-]?)?[0-9a-f]+(?:[_:.-]\d+)?")
+_DIGEST = re.compile(r"(?:\d+|(?:[a-z]+[_-])?[\da-f]{8,})(?:[_:.-]\d+)?")
 _FIGURE = re.compile(r"[\d.,]+")
 _HEX = re.compile(r"\d*[a-f][\da-f]*")
 _SITE = re.compile(r"[\w.-]+\.[a-z]+")
@@ -135,9 +135,8 @@ class _Scan:
         if not re.fullmatch(r"[A-Za-z _-]+(?: \d)?", text):
             return False
         words = re.findall("[A-Za-z]+", text)
-        return self._english.common(words) == set(words) and not any(
-            self._english.suspect([text], 1)
-        )
+        is_ordinary = self._english.common(words) == set(words)
+        return is_ordinary and not any(self._english.suspect([text], share=1))
 
 
 def _plain(text: str) -> str:

@@ -48,14 +48,12 @@ class PublicFigures:
     def named_in_full(self, plain: str) -> Cover:
         return Cover(Span(start, end) for start, end, _ in self._full.find(plain))
 
-    def spare(self, finds: list[Find], plain: str) -> list[Find]:
+    def spare(self, names: list[Find], plain: str) -> list[Find]:
         """A surname alone is the figure's. Beside another name, it is a namesake's."""
         if not self:
-            return finds
-        names = [find for find in finds if find.kind == PERSON]
+            return names
         left = self.named_in_full(plain).cut_from(names, plain)
-        masked = [name for name in left if not self._is_short_form(plain[name.start : name.end])]
-        return masked + [find for find in finds if find.kind != PERSON]
+        return [name for name in left if not self._is_short_form(plain[name.start : name.end])]
 
     def spare_lone(self, names: list[Find], plain: str) -> list[Find]:
         """An author elsewhere called "Kurti" does not hide the figure, but "Arben Kurti" goes."""
@@ -77,7 +75,7 @@ def author_phrases(authors: Iterable[Words], language: str) -> Phrases:
     phrases: set[Words] = set()
     for name in authors:
         if len(name) > 1 and any(map(is_name_word, name)):
-            phrases |= short_forms(name)
+            phrases.add(name)
         phrases |= {(word,) for word in aliases(name) if is_name_word(word)}
     return Phrases(phrases, language)
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from icefire.privacy.spelling import WORD, forms, spellings
@@ -20,6 +21,7 @@ class Mention(NamedTuple):
     words: Words  # as listed
 
 
+@lru_cache(maxsize=2**14)
 def words_of(phrase: str) -> Words:
     visible = (sign for sign in phrase if unicodedata.category(sign) != "Cf")
     composed = phrase if phrase.isascii() else unicodedata.normalize("NFKC", "".join(visible))

@@ -100,12 +100,13 @@ def _plain_letter(letter: str) -> str:
     return chr(_PLAIN_CODES[ord(letter)])
 
 
-def spellings(word: str) -> set[str]:
+@lru_cache(maxsize=2**16)
+def spellings(word: str) -> frozenset[str]:
     """A word in lower case and without accents, in each of the ways that people type it."""
     spelt = joined = word = word.lower()
     for letter, digraph in _DIGRAPHS.items():
         spelt, joined = spelt.replace(letter, digraph), joined.replace(digraph, letter)
-    return set(map(strip_accents, {word, spelt, joined}))
+    return frozenset(map(strip_accents, {word, spelt, joined}))
 
 
 def any_of(phrases: Iterable[str]) -> str:
@@ -119,7 +120,7 @@ def any_of(phrases: Iterable[str]) -> str:
 def forms(name: str, code: str) -> frozenset[str]:
     """The plain forms that one word of a name can take, given any one of them."""
     declensions = _declensions(code)
-    found = spellings(name)
+    found = set(spellings(name))
     for word in tuple(found):
         for cut in range(max(0, len(word) - 7), len(word) + 1):
             stem, ending = word[:cut], word[cut:]
