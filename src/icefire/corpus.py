@@ -9,7 +9,7 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icefire.records import Answer, Comment, Post
+from icefire.records import Answer, Comment, Post, Span
 
 BATCH_ROWS = 20_000
 
@@ -59,7 +59,7 @@ def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
     return table
 
 
-def map_strings(column: pa.ChunkedArray, change: Callable[[str], str]) -> pa.Array:
+def map_strings(column: pa.ChunkedArray, change: Callable[[str], str | None]) -> pa.Array:
     """Call `change` once for each distinct value. Nulls stay null."""
     encoded = pc.dictionary_encode(column).combine_chunks()
     distinct = rows_of(pa.table({"value": encoded.dictionary}), "value")
@@ -118,6 +118,13 @@ class Corpus:
 
     def note(self, counts: Mapping[str, int]) -> Self:
         return replace(self, notes=self.notes + Counter(counts))
+
+
+def answers_of(corpus: Corpus) -> Iterator[Answer]:
+    for row in rows_of(corpus.answers, *Answer._fields):
+        item, task, annotator, labels, spans, origin, context, *rest = row
+        marked = tuple(Span(**span) for span in spans)
+        yield Answer(item, task, annotator, tuple(labels), marked, origin, tuple(context), *rest)
 
 
 def _without(table: pa.Table, mask: Any) -> tuple[pa.Table, int]:

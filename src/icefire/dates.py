@@ -106,7 +106,7 @@ def weekday_names(language: str) -> set[str]:
 
 def _names(english: str, language: str) -> dict[str, int]:
     """Each way to write these in a language, and in English, which many sites fall back on."""
-    names = {}
+    names: dict[str, int] = {}
     for code in ("en", language):
         if spec := PathFinder.find_spec(code, _name_folders()):
             module = module_from_spec(spec)

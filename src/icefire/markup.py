@@ -23,7 +23,7 @@ GAP = re.compile("[\x01-\x03][ \x01-\x03]*")
 def html_to_text(html: str) -> str:
     """Paragraphs are parted by an empty line. Text without tags keeps its own line breaks."""
     has_tags = re.search(r"<[a-zA-Z/!]", html)
-    wrapped = f"<div>{html}" if has_tags else f"<pre>{html}"
+    wrapped = "<div>" + re.sub("(?i)</(html|body)>", "", html) if has_tags else f"<pre>{html}"
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     return element_text(etree.fromstring(wrapped.encode(errors="replace"), parser))
 

@@ -3,13 +3,17 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import chain, groupby, starmap
 from pathlib import Path
 from typing import Any
 
-from icefire.corpus import Corpus
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.corpus import Corpus, answers_of, rows_of
 from icefire.erasures import Erasures, Mark
 from icefire.errors import IcefireError
 from icefire.key import Key
@@ -17,7 +21,15 @@ from icefire.records import Answer, Comment, Post, Span
 from icefire.workspace import Workspace
 
 FORMAT = 1
-STORED_COMMENT_FIELDS = Comment._fields.index("preceding")
+WIDTHS = {
+    "posts": len(Post._fields),
+    "comments": Comment._fields.index("preceding"),
+    "answers": len(Answer._fields),
+}
+DROPPED_IN_CRAWLS = """
+SELECT kind, count(DISTINCT id) FROM page_contents
+WHERE kind NOT IN ('comment', 'post') AND id NOT IN (SELECT id FROM comments) GROUP BY kind
+"""
 WAIT_SECONDS = 60  # for another command's transaction
 
 
@@ -46,19 +58,32 @@ class Store:
         """Count what is new. A stored text never changes, since spans may point into it."""
         counts: Counter[str] = Counter()
         with self.transaction():
-            for record in filter(None, map(self.erasures.admit, records)):
-                if isinstance(record, Answer):
-                    counts["answers"] += self._add_answer(record)
-                elif isinstance(record, Post):
-                    counts["posts"] += self._insert("IGNORE", "posts", record)
+            for kind, run in groupby(filter(None, map(self.erasures.admit, records)), type):
+                if kind is Answer:
+                    counts["answers"] += sum(map(self._add_answer, run))
+                elif kind is Post:
+                    counts["posts"] += self._insert("IGNORE", "posts", run)
                 else:
-                    row = record[:STORED_COMMENT_FIELDS]
-                    counts["comments"] += self._insert("IGNORE", "comments", row)
+                    rows = (comment[: WIDTHS["comments"]] for comment in run)
+                    counts["comments"] += self._insert("IGNORE", "comments", rows)
         return counts
+
+    def add_corpus(self, corpus: Corpus) -> Counter[str]:
+        """Add what was read from one file, and keep the count of what was dropped from it."""
+        posts = starmap(Post, rows_of(corpus.posts, *Post._fields))
+        comments = rows_of(corpus.comments, *Comment._fields[: WIDTHS["comments"]])
+        voters = (corpus.answers[name].fill_null("") for name in ("item", "task", "annotator"))
+        with self.transaction():
+            self._keep_drops("comments", corpus.dropped_comments, corpus.comments["id"])
+            self._keep_drops(
+                "answers", corpus.dropped_answers, pc.binary_join_element_wise(*voters, "\t")
+            )
+            return self.add(chain(posts, starmap(Comment, comments), answers_of(corpus)))
 
     def corpus(self) -> Corpus:
         with self.transaction():
-            return Corpus.of(self._records())
+            drops = {f"dropped_{kind}": self._drops(kind) for kind in ("comments", "answers")}
+            return Corpus.of(self._records(), **drops)
 
     def compact(self) -> None:
         """Leave no deleted bytes in the file or its log."""
@@ -66,20 +91,43 @@ class Store:
         if self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise IcefireError("Another command is reading the store. Stop it, and run this again.")
 
-    def _add_answer(self, answer: Answer) -> int:
+    def _add_answer(self, answer: Sequence[Any]) -> int:
         """An annotator's new answer replaces their earlier one."""
         row = tuple(json.dumps(value) if isinstance(value, tuple) else value for value in answer)
         query = "SELECT * FROM answers WHERE (item, task, annotator) = (?, ?, ?)"
         earlier = self.db.execute(query, row[:3]).fetchone()
         return (
-            0 if earlier and earlier[:-1] == row[:-1] else self._insert("REPLACE", "answers", row)
+            0 if earlier and earlier[:-1] == row[:-1] else self._insert("REPLACE", "answers", [row])
         )
 
-    def _insert(self, on_conflict: str, table: str, row: tuple[Any, ...]) -> int:
-        marks = ", ".join("?" * len(row))
-        return self.db.execute(
-            f"INSERT OR {on_conflict} INTO {table} VALUES ({marks})", row
-        ).rowcount
+    def _insert(self, on_conflict: str, table: str, rows: Iterable[Sequence[Any]]) -> int:
+        marks = ", ".join("?" * WIDTHS[table])
+        query = f"INSERT OR {on_conflict} INTO {table} VALUES ({marks})"
+        return self.db.executemany(query, rows).rowcount
+
+    def _keep_drops(self, kind: str, drops: Counter[str], keys: pa.ChunkedArray) -> None:
+        """A file that holds the anchor of an earlier import is that file again, maybe grown."""
+        known = self.db.execute("SELECT DISTINCT anchor FROM dropped WHERE kind = ?", [kind])
+        digests = {digest for (digest,) in known}
+        if not drops and not (digests and len(keys)):
+            return
+        anchors = (
+            self.key.digest("anchor", key) for (key,) in rows_of(pa.table([keys], ["key"]), "key")
+        )
+        first = next(anchors, "")
+        earlier = digests.intersection(chain([first], anchors)) if digests else set()
+        self.db.executemany(
+            "DELETE FROM dropped WHERE (kind, anchor) = (?, ?)", ((kind, old) for old in earlier)
+        )
+        self.db.executemany(
+            "INSERT INTO dropped VALUES (?, ?, ?, ?)",
+            ((kind, first, *drop) for drop in drops.items()),
+        )
+
+    def _drops(self, kind: str) -> Counter[str]:
+        query = "SELECT reason, sum(count) FROM dropped WHERE kind = ? GROUP BY reason"
+        crawled = self.db.execute(DROPPED_IN_CRAWLS) if kind == "comments" else ()
+        return Counter(dict(self.db.execute(query, [kind]))) + Counter(dict(crawled))
 
     def _records(self) -> Iterator[Comment | Post | Answer]:
         yield from (Post(*row) for row in self.db.execute("SELECT * FROM posts"))

@@ -67,3 +67,10 @@ CREATE TABLE batched (id TEXT PRIMARY KEY, item TEXT NOT NULL, edits TEXT NOT NU
 
 -- Keyed hashes of what was erased; see erasures.py.
 CREATE TABLE erased (kind TEXT NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (kind, digest));
+
+-- What was left out of each imported file. `kind` is "comments" or "answers", and `anchor` is a
+-- keyed hash of the first one that was kept, by which the file is known when it comes again.
+CREATE TABLE dropped (
+    kind TEXT NOT NULL, anchor TEXT NOT NULL, reason TEXT NOT NULL, count INTEGER NOT NULL,
+    PRIMARY KEY (kind, anchor, reason)
+);

@@ -11,10 +11,7 @@ from icefire.importers.votes import tools
 from icefire.importers.votes.members import members
 from icefire.importers.votes.reading import Reading
 from icefire.recipe import Recipe
-from icefire.recipe.columns import CommentColumns
 from icefire.recipe.files import SourceFile
-from icefire.recipe.votes import VoteColumns
-from icefire.tables import SUFFIXES
 from icefire.workspace import Workspace
 
 
@@ -30,13 +27,14 @@ def is_table(path: Path, language: str) -> bool:
     """Whether a file is rows and columns, and not JSON that a site or a downloader wrote."""
     if not path.is_file() or path.suffix.lower() not in votes.TABLES:
         return False
-    export = Export(path, language)
     is_json = path.suffix.lower() in tools.SUFFIXES
-    return not (is_json and any(format_.recognise(export) for format_ in comments.FORMATS))
+    return not (is_json and comments.is_export(Export(path, language)))
 
 
 def _read(path: Path, spec: SourceFile, recipe: Recipe) -> Corpus:
-    if spec.votes is None and (spec.comments is not None or not recipe.tasks):
+    # Columns that are named on the command line say nothing about votes in the same table.
+    has_only_comments = spec.comments is not None and spec in recipe.files
+    if spec.votes is None and (has_only_comments or not recipe.tasks):
         return comments.read_comments(path, spec, recipe.language)
     is_listed = spec in recipe.files and "*" not in spec.name
     reading = Reading(spec, recipe.tasks, recipe.language, is_listed)

@@ -19,8 +19,8 @@ _IN_ANY_WORD = {
     "post": "post|forum|thread|topic|message|msg|repl[yi]|answer|response|discussion|review|beitrag"
     "|antwort|odgovor|svar",
     "replies": ".*(child|repl[yi])|indent|nested|sub([ck]om|thread|level|$)|antwort|odgovor|svar",
-    "author": ".*(auth?[eo]u?r|user$|member|pseudo)|user|nick|poster$|creator|benutzer|byline|writer"
-    "|[ck]omm?ent(at)?[eo]r|hofund|forfatter|korisnik",
+    "author": ".*(auth?[eo]u?r|user$|member|pseudo)|user|nick|poster$|creator|benutzer|byline"
+    "|writer|[ck]omm?ent(at)?[eo]r|hofund|forfatter|korisnik",
     "name": "(fn|nafn|navn|ime|nick|pseudo)$"
     "|.*(user|nick|display|author|screen|member|full|poster|profile|ment|post|msg)name",
     "date": "(post|pub)?(date|time|datum|dato|published|created|posted|ago|age$|when|zeit)",

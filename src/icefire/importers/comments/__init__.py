@@ -1,28 +1,140 @@
 """Read the comments in a file, whatever its format."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icefire.collect.refusals import Refused
+from icefire.collect.source import Dropped
 from icefire.corpus import TEXT, Corpus, with_columns
-from icefire.importers.comments import reasons
+from icefire.errors import IcefireError
+from icefire.files import check_readable
+from icefire.importers.comments import (
+    blogger,
+    discourse,
+    disqus,
+    facebook,
+    facepager,
+    reasons,
+    reddit,
+    saved_page,
+    warc,
+    wordpress_api,
+    wordpress_export,
+    youtube_api,
+    youtube_downloader,
+    yt_dlp,
+)
+from icefire.importers.comments.export import Export
 from icefire.importers.comments.headers import expected_headers
 from icefire.importers.comments.table import read_rows, row_ids
 from icefire.recipe.columns import CommentColumns
 from icefire.recipe.files import SourceFile
-from icefire.tables import read_table
+from icefire.records import Comment, Post
+from icefire.tables import SUFFIXES, Sheet, read_table
+from icefire.tables.records import JSON_LINES, sheet_of
 
-__all__ = ["expected_headers", "read_comments", "row_ids"]
+__all__ = ["expected_headers", "is_export", "read_comments", "row_ids"]
+
+# Each has the NAME of its source, `recognise(export)` and `read(export)`. The first to fit reads.
+FORMATS = (
+    warc,
+    reddit,
+    youtube_api,
+    yt_dlp,
+    youtube_downloader,
+    facebook,
+    wordpress_api,
+    discourse,
+    saved_page,
+    wordpress_export,
+    blogger,
+    disqus,
+)
+
+
+def is_export(export: Export) -> bool:
+    """Whether a JSON file is something that a site or a tool wrote, and not just rows."""
+    is_answer = _is_error(export) or _lists_comments(export)
+    return is_answer or any(format_.recognise(export) for format_ in FORMATS)
 
 
 def read_comments(path: Path, spec: SourceFile, language: str) -> Corpus:
     """Each comment once. Deleted and empty ones are dropped and counted."""
+    check_readable(path)
     columns = spec.comments or CommentColumns()
-    sheet = read_table(path, language, expected_headers(columns), spec.header)
-    return _finish(read_rows(sheet, columns, language), spec)
+    export = Export(path, language)
+    is_table = path.suffix.lower() in set(SUFFIXES) - set(JSON_LINES)
+    if not is_table and columns.text is None:
+        for format_ in FORMATS:
+            if format_.recognise(export):
+                return _finish(_read_export(format_, export), spec)
+    if is_table:
+        expected = [*expected_headers(columns), *facepager.HEADERS]
+        sheet = read_table(path, language, expected, spec.header)
+    else:
+        sheet = _json_table(export)
+    return read_sheet(sheet, spec, language)
+
+
+def read_sheet(sheet: Sheet, spec: SourceFile, language: str) -> Corpus:
+    read = facepager.read if facepager.recognise(sheet) else read_rows
+    return _finish(read(sheet, spec.comments or CommentColumns(), language), spec)
+
+
+def _json_table(export: Export) -> Sheet:
+    if not export.first:
+        raise IcefireError(
+            f"{export.path.name}: it is empty, or in no format that icefire knows. Give a table "
+            "(CSV, Excel, JSON lines, Parquet), or an export that docs/importing.md lists."
+        )
+    if _is_error(export):
+        raise IcefireError(f"{export.path.name}: it is an API's error message. Fetch it again.")
+    records = export.records()
+    if _lists_comments(export):
+        listed = (row for record in records for row in record.get("comments") or ())
+        records = (row if isinstance(row, dict) else {"text": row} for row in listed)
+    return sheet_of(export.path.name, enumerate(records, 1))
+
+
+def _is_error(export: Export) -> bool:
+    return export.first.keys() == {"error"}
+
+
+def _lists_comments(export: Export) -> bool:
+    return isinstance(export.first.get("comments"), list) and "text" not in export.first
+
+
+def _read_export(format_: ModuleType, export: Export) -> Corpus:
+    dropped: dict[str, str] = {}
+
+    def records() -> Iterator[Comment | Post]:
+        for found in format_.read(export):
+            if isinstance(found, Dropped):
+                dropped[found.id] = found.reason
+            else:
+                yield found
+
+    try:
+        corpus = Corpus.of(records(), notes=export.notes)
+    except Refused as reason:
+        raise IcefireError(f"{export.place}: {reason}. Save or export it again.") from None
+    except (LookupError, TypeError, ValueError, AttributeError):
+        # Records are taken apart without checks; any surprise in one ends up here.
+        raise IcefireError(
+            f"{export.place}: a field is missing, or is not as {format_.NAME} writes it. Export "
+            "the file again with all its fields, or name its columns to read it as a table."
+        ) from None
+    comments = with_columns(
+        corpus.comments, source=corpus.comments["source"].fill_null(format_.NAME)
+    )
+    return replace(corpus, comments=comments, dropped_comments=Counter(dropped.values()))
 
 
 def _finish(corpus: Corpus, spec: SourceFile) -> Corpus:
@@ -45,5 +157,5 @@ def _finish(corpus: Corpus, spec: SourceFile) -> Corpus:
 
 
 def _repeats(table: pa.Table) -> np.ndarray:
-    first: np.ndarray = pc.index_in(table["id"], table["id"]).to_numpy()
-    return np.not_equal(first, np.arange(len(table)))
+    repeats: np.ndarray = pc.index_in(table["id"], table["id"]).to_numpy() != np.arange(len(table))
+    return repeats

@@ -9,15 +9,15 @@ _HEADERS = {
     "comments, athugasemd, ummæli, texti, komentar, tekst, koment, komenti, teksti, kommentar, "
     "snippet.topLevelComment.snippet.textOriginal, snippet.textOriginal, textOriginal",
     "id": "comment id, commentId, cid, item, item id, text id, tweet id, id",
-    "thread": "thread, thread id, post id, article id, video id, post url, post link, article url, "
-    "post, article, færsla, frétt, objava, članak, postimi, opslag",
+    "thread": "thread, thread id, link id, post id, article id, video id, post url, post link, "
+    "article url, post, article, færsla, frétt, objava, članak, postimi, opslag",
     "parent": "parent, parent id, reply to, in reply to",
     "author": "author name, author, commenter, name (click to view profile), from.name, username, "
     "user name, profile name, name, user, höfundur, nafn, autor, ime, korisnik, autori, emri, "
     "forfatter, navn, snippet.topLevelComment.snippet.authorDisplayName, snippet.authorDisplayName",
-    "created": "created, created at, created time, comment date, published, published at, date, "
-    "datetime, timestamp, dagsetning, dags, datum, data, dato, time, tími, vrijeme, "
-    "snippet.topLevelComment.snippet.publishedAt, snippet.publishedAt",
+    "created": "created, created at, created utc, created time, comment date, published, "
+    "published at, date, datetime, timestamp, dagsetning, dags, datum, data, dato, time, "
+    "tími, vrijeme, snippet.topLevelComment.snippet.publishedAt, snippet.publishedAt",
     "url": "comment url, permalink, permalink url, url, link, slóð, poveznica, linku",
     "source": "source, site, platform, miðill, izvor, burimi, kilde",
     "split": "",

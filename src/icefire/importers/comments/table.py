@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icefire.corpus import COMMENTS, POSTS, TEXT, Corpus, rows_of
+from icefire.corpus import COMMENTS, POSTS, TEXT, Corpus, map_strings, rows_of
 from icefire.dates import Order, orders_shown, read_date
 from icefire.errors import IcefireError, raise_together
 from icefire.importers.comments.headers import find_columns
@@ -21,7 +21,7 @@ from icefire.tables import Sheet, fold
 
 Cells = dict[str, pa.ChunkedArray]  # by part of a comment; an empty cell is null
 
-SPLIT_NAMES = {
+SPLIT_NAMES: dict[str, str] = {
     **{split: split for split in SPLITS},
     **dict.fromkeys(("dev", "val", "valid", "trial", "development"), "validation"),
     **{"training": "train", "testing": "test"},
@@ -43,21 +43,21 @@ def read_rows(sheet: Sheet, columns: CommentColumns, language: str) -> Corpus:
     notes: Counter[str] = Counter()
     if "created" in cells:
         written = cells["created"]
-        cells["created"] = read_dates(sheet.name, written, language, columns.date_order)
+        cells["created"] = _read_dates(sheet.name, written, language, columns.date_order)
         notes["dates that are relative or unreadable, left empty"] += (
             cells["created"].null_count - written.null_count
         )
     if "split" in cells:
-        cells["split"] = _map(lambda name: SPLIT_NAMES[fold(name)], cells["split"])
+        cells["split"] = map_strings(cells["split"], lambda name: SPLIT_NAMES[fold(name)])
     for part in {"text", "post_title", "post_text"} & set(cells) if columns.html else ():
-        cells[part] = _map(html_to_text, cells[part])
+        cells[part] = map_strings(cells[part], html_to_text)
     nothing = pa.repeat(pa.scalar([], COMMENTS.field("preceding").type), len(sheet))
     no_edits = pa.repeat(pa.scalar([], COMMENTS.field("edits").type), len(sheet))
     comments = _table(COMMENTS, len(sheet), cells | {"preceding": nothing, "edits": no_edits})
     return Corpus(comments, _posts(cells), notes=notes)
 
 
-def read_dates(name: str, cells: Any, language: str, order: Order | None) -> Any:
+def _read_dates(name: str, cells: Any, language: str, order: Order | None) -> Any:
     """A column of dates, all with day and month in the same order."""
     orders = _orders(cells, order)
     if len(orders) > 1:
@@ -65,7 +65,9 @@ def read_dates(name: str, cells: Any, language: str, order: Order | None) -> Any
             f"{name}: its dates do not show whether the day or the month comes first. Say which "
             'with --date-order, or with comments = { date_order = "day-first" } in a recipe.'
         )
-    return _map(partial(read_date, language=language, order=min(orders, default=None)), cells)
+    return map_strings(
+        cells, partial(read_date, language=language, order=min(orders, default=None))
+    )
 
 
 def _orders(dates: Any, given: Order | None) -> set[Order]:
@@ -81,7 +83,7 @@ def _cells(sheet: Sheet, columns: CommentColumns) -> Cells:
         trimmed = pc.utf8_trim_whitespace(sheet.table[column])
         cells[part] = pc.if_else(pc.equal(trimmed, ""), None, trimmed)
     if "thread" not in cells and "url" in cells:
-        cells["thread"] = _map(partial(COMMENT_IN_URL.sub, ""), cells["url"])
+        cells["thread"] = map_strings(cells["url"], partial(COMMENT_IN_URL.sub, ""))
     elif "thread" not in cells and {"post_title", "post_text"} & set(cells):
         cells["thread"] = _content_ids(cells, "post_title", "post_text")
     if "id" not in cells or cells["id"].null_count:
@@ -103,7 +105,7 @@ def _with_plain_dates(cells: Cells, columns: CommentColumns) -> Cells:
     def plain(cell: str) -> str:
         return (read_date(cell, order=order) or cell)[:16].removesuffix("T00:00")
 
-    return cells | {"day": _map(plain, cells["created"])}
+    return cells | {"day": map_strings(cells["created"], plain)}
 
 
 def _content_ids(cells: Cells, *parts: str) -> Any:
@@ -111,13 +113,6 @@ def _content_ids(cells: Cells, *parts: str) -> Any:
     rows = rows_of(pa.table({part: cells[part] for part in present}), *present)
     hashes = (content_id(*row) if any(cell is not None for cell in row) else None for row in rows)
     return pa.chunked_array([pa.array(hashes, TEXT)])
-
-
-def _map(function: Callable[[str], str | None], cells: Any) -> Any:
-    """Call the function once for each distinct cell."""
-    distinct = pa.table({"cell": cells.unique().drop_null()})
-    results = pa.array((function(cell) for (cell,) in rows_of(distinct, "cell")), TEXT)
-    return results.take(pc.index_in(cells, distinct["cell"]))
 
 
 def _table(schema: pa.Schema, length: int, cells: Cells) -> pa.Table:

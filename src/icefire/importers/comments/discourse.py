@@ -1,0 +1,27 @@
+"""A Discourse topic, saved from its `.json` address."""
+
+import json
+
+from icefire.collect.page import Page
+from icefire.collect.source import Dropped, Request
+from icefire.collect.sources.discourse import posts
+from icefire.importers.comments.export import Export, Found
+from icefire.records import Comment, Post
+
+NAME = "discourse"
+
+
+def recognise(export: Export) -> bool:
+    return "post_stream" in export.first
+
+
+def read(export: Export) -> Found:
+    for topic in export.records():
+        # The file does not name its site, so the slug keeps apart topics with the same number.
+        slug = topic.get("slug") or topic["post_stream"]["posts"][0].get("topic_slug")
+        request = Request("posts", "", thread=f"discourse:{topic['id']}:{slug}")
+        for found in posts(request, Page("", json.dumps(topic).encode())):
+            if isinstance(found, Comment | Post):
+                yield found._replace(url=None)
+            elif isinstance(found, Dropped):
+                yield found

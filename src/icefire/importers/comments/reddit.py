@@ -1,0 +1,53 @@
+"""Reddit's comments and submissions, as Pushshift and Arctic Shift dump them."""
+
+from html import unescape
+from typing import Any
+
+from icefire.collect.source import Dropped
+from icefire.dates import read_date
+from icefire.importers.comments import reasons
+from icefire.importers.comments.export import Export, Found
+from icefire.records import Comment, Post
+
+NAME = "reddit"
+
+
+def recognise(export: Export) -> bool:
+    keys = export.first.keys()
+    return keys >= {"body", "link_id", "parent_id"} or keys >= {"selftext", "title", "subreddit"}
+
+
+def read(export: Export) -> Found:
+    for record in export.records():
+        yield _comment(record) if "body" in record else _submission(record)
+
+
+def _comment(record: dict[str, Any]) -> Comment | Dropped:
+    name, thread = f"reddit:t1_{record['id']}", f"reddit:{record['link_id']}"
+    if (record.get("_meta") or {}).get("was_deleted_later"):
+        return Dropped(name, thread, reasons.DELETED)
+    parent = str(record["parent_id"])
+    return Comment(
+        id=name,
+        text=unescape(record["body"] or ""),
+        thread=thread,
+        parent=f"reddit:{parent}" if parent.startswith("t1_") else None,
+        author=_author(record),
+        created=read_date(str(record.get("created_utc"))),
+        url=f"https://www.reddit.com/comments/{record['link_id'][3:]}/_/{record['id']}/",
+    )
+
+
+def _submission(record: dict[str, Any]) -> Post:
+    text = record.get("selftext")
+    return Post(
+        id=f"reddit:t3_{record['id']}",
+        title=unescape(record["title"]),
+        text=unescape(text) if text and text not in reasons.PLACEHOLDERS else None,
+        author=_author(record),
+        url=f"https://www.reddit.com/comments/{record['id']}/",
+    )
+
+
+def _author(record: dict[str, Any]) -> str | None:
+    return None if record.get("author") in reasons.PLACEHOLDERS else record.get("author")

@@ -1,0 +1,64 @@
+"""Spreadsheets in Excel's and LibreOffice's own formats."""
+
+import re
+import zipfile
+import zlib
+from itertools import islice
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from icefire.errors import IcefireError
+from icefire.files import MAX_FILE_BYTES
+from icefire.tables.grid import HEAD_ROWS, Rows, cell_text, filled, find_header
+
+MAX_CELLS = 100_000_000  # up to the last one that is used; the reader makes room for them all
+LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+
+
+def workbook_rows(path: Path, wanted: set[str]) -> Rows:
+    """The one sheet that holds the table."""
+    try:
+        _check_size(path)
+        with path.open("rb") as file:  # so that its content says what it is, and not its name
+            book = CalamineWorkbook.from_filelike(file)
+        shown = (
+            sheet for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
+        )
+        sheets = [book.get_sheet_by_name(sheet.name) for sheet in shown]
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise IcefireError(
+            f"{path.name}: the workbook is damaged or has a password ({error}). Save it again."
+        ) from None
+    heads = [(sheet, list(islice(_rows(sheet), HEAD_ROWS))) for sheet in sheets if sheet.height]
+    fits = [(find_header(head, wanted)[1], sheet) for sheet, head in heads if head]
+    best = [sheet for fit, sheet in fits if fit == max(fit for fit, _ in fits)]
+    if len(best) > 1:
+        raise IcefireError(
+            f"{path.name}: {len(best)} sheets could hold the table. Save each as a file of its own."
+        )
+    return _rows(best[0]) if best else []
+
+
+def _rows(sheet: CalamineSheet) -> Rows:
+    return filled(list(map(cell_text, row)) for row in sheet.iter_rows())
+
+
+def _check_size(path: Path) -> None:
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
+            raise IcefireError(f"{path.name}: it unpacks to more than 2 GB. Split it.")
+        for member in archive.namelist():
+            with archive.open(member) as file:
+                last = LAST_CELL.search(file.read(4096))
+            if last and _column_number(last[1]) * int(last[2]) > MAX_CELLS:
+                raise IcefireError(
+                    f"{path.name}: a sheet reaches to cell {(last[1] + last[2]).decode()}, over "
+                    "100 million cells in all. Delete the unused rows and columns."
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
