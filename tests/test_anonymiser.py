@@ -72,6 +72,7 @@ def test_courtesies_shouting_products_and_numbers_are_not_people(text):
         ("is", "flott grein kv sigga :)", "flott grein kv [PERSON_1] :)"),
         ("is", "Sæll Zorblax, þetta er rétt", "Sæll [PERSON_1], þetta er rétt"),
         ("is", "Takk kærlega. Kveðja frá Noregi", "Takk kærlega. Kveðja frá Noregi"),
+        ("is", "Fínn sigur.\nKv. Páll Sig", "Fínn sigur.\nKv. [PERSON_1]"),
         ("da", "Godt skrevet. Mvh Sten", "Godt skrevet. Mvh [PERSON_1]"),
         ("hr", "Slažem se. Lp, Zlatko", "Slažem se. Lp, [PERSON_1]"),
         ("sq", "bravo arben ke te drejte", "bravo [PERSON_1] ke te drejte"),
@@ -110,6 +111,26 @@ def test_a_name_found_once_is_found_throughout_its_thread_and_no_further():
     texts = ["Nice. Regards, Zorblax", "that zorblax thing"]
     assert mask_thread("en", texts, model="none")[1] == "that [PERSON_1] thing"
     assert Anonymiser("en", model="none").mask(texts)[1] == texts[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "guess", "expected"),
+    [
+        ("Ask Sarah about it", "Sarah about", "Ask [PERSON_1] about it"),
+        ("Ask Sarah Zorblax now", "Sarah", "Ask [PERSON_1] now"),
+        ("Ask Anna van der Berg now", "Anna van der Berg", "Ask [PERSON_1] now"),
+        ("They mark it", "mark", "They mark it"),
+        ("ask mark now", "mark", "ask [PERSON_1] now"),
+        ("Plan B failed", "B", "Plan B failed"),
+    ],
+)
+def test_capitals_correct_the_edges_of_a_guess(monkeypatch, text, guess, expected):
+    def find(self, texts):
+        spans = [(text.find(guess), text.find(guess) + len(guess), 0.4) for text in texts]
+        return [[span] if span[0] >= 0 else [] for span in spans]
+
+    monkeypatch.setattr(models.NameModel, "find", find)
+    assert mask("en", text) == expected
 
 
 def test_numbers_follow_first_appearance_and_tell_namesakes_apart():

@@ -6,6 +6,7 @@ It needs presidio-analyzer and spaCy's xx_ent_wiki_sm. Times are CPU time on one
 """
 
 import argparse
+import gc
 import json
 import os
 import time
@@ -58,6 +59,7 @@ def presidio() -> Tool:
 
 
 def seconds(work: Callable[..., Any], *arguments: Any) -> float:
+    gc.collect()  # so that neither tool pays for the other's garbage
     start = time.process_time()
     work(*arguments)
     return time.process_time() - start

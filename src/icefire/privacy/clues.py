@@ -7,9 +7,10 @@ from enum import Enum
 from typing import NamedTuple
 
 from icefire.languages import Language
+from icefire.privacy.batch import Batch
 from icefire.privacy.finds import PERSON, Cover, Find, Found
 from icefire.privacy.models import NameModel
-from icefire.privacy.spelling import WORD, Batch, any_of
+from icefire.privacy.spelling import WORD, any_of
 
 _NAME = r"[^\W\d_]{2,30}+(?:-[^\W\d_]{2,30}+)?(?![\w@/]|\.\w)"
 _SENTENCE_GOES_ON = re.compile(r"[\w,;] $")
@@ -53,13 +54,15 @@ class Courtesies:
     def clues(self, batch: Batch) -> Iterator[Clue]:
         for reason, hint, place in self._places:
             for row in batch.rows_with(hint):
-                for match in place.finditer(batch.plain[row].lower()):
+                plain = batch.plain[row]
+                for match in place.finditer(plain.lower()):
                     first, *rest = WORD.finditer(match.string, *match.span("names"))
-                    if not self._courtesy.fullmatch(first[0]):
-                        yield Clue(row, *first.span(), reason)
-                    for word in rest:
-                        if batch.plain[row][word.start()].isupper():
-                            yield Clue(row, *word.span(), Reason.GREETED)
+                    if self._courtesy.fullmatch(first[0]):
+                        continue
+                    yield Clue(row, *first.span(), reason)
+                    if plain[first.start()].isupper():
+                        capitalised = (word for word in rest if plain[word.start()].isupper())
+                        yield from (Clue(row, *word.span(), reason) for word in capitalised)
 
 
 def follow(clues: Sequence[Clue], batch: Batch, model: NameModel, found: Found) -> None:

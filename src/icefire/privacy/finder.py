@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from icefire import languages
 from icefire.privacy import clues
+from icefire.privacy.batch import Batch
 from icefire.privacy.clues import Clue, Courtesies, Reason
+from icefire.privacy.edges import correct_edges
 from icefire.privacy.finds import PERSON, PLACEHOLDER, Cover, Find, Found, merge
 from icefire.privacy.models import NameModel
 from icefire.privacy.numbers import Numbers
@@ -21,11 +23,11 @@ from icefire.privacy.people import (
     is_name_word,
 )
 from icefire.privacy.phrases import Mention, Phrases, words_of
-from icefire.privacy.spelling import WORD, Batch, forms, may_recur
+from icefire.privacy.spelling import WORD, forms, may_recur
 from icefire.recipe.privacy import Privacy
 from icefire.records import Span
 
-_ECHO_CERTAINTY = 0.5  # a weaker find is masked where it stands, but not looked for elsewhere
+_ECHO_CERTAINTY = 0.5  # a weaker find without a capital is not looked for elsewhere
 
 
 class Thread(NamedTuple):
@@ -70,6 +72,7 @@ class Finder:
         for row, guesses in enumerate(self._model.find(batch.texts)):
             if guesses:
                 names[row] = [Find(start, end, PERSON, score) for start, end, score in guesses]
+        correct_edges(names, batch, self._model)
         clues.follow(list(self._courtesies.clues(batch)), batch, self._model, names)
         for row, finds in names.items():
             plain = batch.plain[row]
@@ -82,9 +85,8 @@ class Finder:
             word
             for row in rows
             for start, end, _, certainty in found.get(row, ())
-            if certainty >= _ECHO_CERTAINTY
             for word in WORD.findall(batch.texts[row], start, end)
-            if is_name_word(word)
+            if is_name_word(word) and (certainty >= _ECHO_CERTAINTY or word.istitle())
         ]
         if not names or (len(rows) == 1 and not may_recur(names, batch.plain[rows[0]])):
             return

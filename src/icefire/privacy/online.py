@@ -5,9 +5,10 @@ import re
 from collections.abc import Sequence
 
 from icefire.languages import Language
+from icefire.privacy.batch import Batch
 from icefire.privacy.finds import merge
 from icefire.privacy.patterns import Family, Match, Pattern, find_patterns
-from icefire.privacy.spelling import Batch, any_of
+from icefire.privacy.spelling import any_of
 from icefire.records import Span
 
 # People often leave out the space after a full stop, so an ending that is also a word of one of

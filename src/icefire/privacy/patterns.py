@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from icefire.privacy.batch import Batch
 from icefire.privacy.finds import Find, Found
-from icefire.privacy.spelling import Batch
 
 Match = re.Match[str]
 Weigh = Callable[[Match], float]  # a match's certainty; 0 refuses it

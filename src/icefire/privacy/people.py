@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from icefire.privacy.batch import Batch
 from icefire.privacy.finds import PERSON, Cover, Find, Found
 from icefire.privacy.models import NameModel
 from icefire.privacy.phrases import Mention, Phrases, Words, words_of
-from icefire.privacy.spelling import WORD, Batch, spellings
+from icefire.privacy.spelling import WORD, spellings
 from icefire.records import Span
 
 SHORTEST_NAME = 3

@@ -1,6 +1,5 @@
 """See through the ways of typing a word: accents, invisible characters and case endings."""
 
-import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -8,23 +7,16 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from icefire import edits
 from icefire.languages import language
-from icefire.privacy.finds import Find, before_edits
-from icefire.records import Edit
 
 WORD = re.compile(r"[^\W_]+")
 
-_ACCENTS = "\u0300-\u036f"
-_INVISIBLE = "\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
-_DECORATIVE = "\uff01-\uff5e\U0001d400-\U0001d7ff"  # full-width and mathematical letters
-_UNUSUAL = f"[{_ACCENTS}{_INVISIBLE}{_DECORATIVE}]"
-_MARKUP = r"&#?\w{2,8};|</?(?:p|br|div|[biu]|em|strong) ?/?>"  # exports often hold raw HTML
-_CLUSTER = re.compile(f"{_MARKUP}|[{_INVISIBLE}]+|.[{_ACCENTS}]+|[{_DECORATIVE}]")
+ACCENTS = "\u0300-\u036f"
+INVISIBLE = "\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+DECORATIVE = "\uff01-\uff5e\U0001d400-\U0001d7ff"  # full-width and mathematical letters
+UNUSUAL = f"[{ACCENTS}{INVISIBLE}{DECORATIVE}]"
 _STROKED = dict(zip("ðÐđĐøØłŁı’‘´‐‑‒–−", "dDdDoOlLi'''-----", strict=True))
 # How people write these letters on a keyboard that lacks them.
 _DIGRAPHS = {"þ": "th", "æ": "ae", "ø": "oe", "å": "aa", "đ": "dj", "ß": "ss"}
@@ -32,41 +24,9 @@ _SHORTEST_STEM = 2
 _FEW_NAMES = 20
 
 
-class Batch:
-    """Some texts as a reader sees them (`texts`), and the same without accents (`plain`)."""
-
-    def __init__(self, raw: Sequence[str]) -> None:
-        self.texts, self.plain = list(raw), _strip_all(raw)
-        self._array = pa.array(self.plain, pa.large_string())
-        self._edits: dict[int, list[Edit]] = {}
-        for row in self.rows_with(f"{_UNUSUAL}|{_MARKUP}"):
-            clusters = _CLUSTER.finditer(raw[row])
-            self._edits[row] = [Edit(*match.span(), _as_seen(match[0])) for match in clusters]
-            self.texts[row] = edits.apply(raw[row], self._edits[row])
-            [self.plain[row]] = _strip_all([self.texts[row]])
-        if self._edits:
-            self._array = pa.array(self.plain, pa.large_string())
-
-    def rows_with(self, hint: str, among: list[int] | None = None) -> list[int]:
-        """The rows that match a regular expression. Arrow's engine is far faster than Python's."""
-        if among == []:
-            return []
-        array = self._array if among is None else self._array.take(among)
-        matches = pc.match_substring_regex(array, hint, ignore_case=True)
-        rows: list[int] = pc.indices_nonzero(matches).to_pylist()
-        return rows if among is None else [among[row] for row in rows]
-
-    def to_raw(self, row: int, finds: list[Find]) -> list[Find]:
-        """Finds in `texts` or `plain`, at their places in the text as it was given."""
-        return before_edits(finds, self._edits[row]) if row in self._edits else finds
-
-
-def _as_seen(cluster: str) -> str:
-    return "\n" if cluster[0] + cluster[-1] == "<>" else _compose(html.unescape(cluster))
-
-
-def _compose(cluster: str) -> str:
-    return re.sub(_UNUSUAL, "", unicodedata.normalize("NFKC", cluster))
+def compose(cluster: str) -> str:
+    """Ordinary letters, each with its accent, and nothing invisible."""
+    return re.sub(UNUSUAL, "", unicodedata.normalize("NFKC", cluster))
 
 
 def _plain_codes() -> NDArray[np.uint32]:
@@ -83,7 +43,7 @@ def _plain_codes() -> NDArray[np.uint32]:
 _PLAIN_CODES = _plain_codes()
 
 
-def _strip_all(texts: Sequence[str]) -> list[str]:
+def strip_all(texts: Sequence[str]) -> list[str]:
     """Take off the accents, letter for letter, so that offsets stay true."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<u4")
     joined = _PLAIN_CODES.take(codes).tobytes().decode("utf-32-le")
@@ -92,7 +52,7 @@ def _strip_all(texts: Sequence[str]) -> list[str]:
 
 
 def strip_accents(text: str) -> str:
-    return text if text.isascii() else "".join(map(_plain_letter, _compose(text)))
+    return text if text.isascii() else "".join(map(_plain_letter, compose(text)))
 
 
 @cache

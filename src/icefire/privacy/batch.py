@@ -1,0 +1,63 @@
+"""Many texts prepared for searching, with the way back to their own offsets."""
+
+import html
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire import edits
+from icefire.privacy.finds import Find, before_edits
+from icefire.privacy.spelling import ACCENTS, DECORATIVE, INVISIBLE, UNUSUAL, compose, strip_all
+from icefire.records import Edit
+
+_MARKUP = r"&#?\w{2,8};|</?(?:p|br|div|[biu]|em|strong) ?/?>"  # exports often hold raw HTML
+_CLUSTER = re.compile(f"{_MARKUP}|[{INVISIBLE}]+|.[{ACCENTS}]+|[{DECORATIVE}]")
+
+
+class Batch:
+    """Some texts as a reader sees them (`texts`), and the same without accents (`plain`)."""
+
+    def __init__(self, raw: Sequence[str]) -> None:
+        self.texts, self.plain = list(raw), strip_all(raw)
+        self._array = _to_arrow(self.plain)
+        self._edits: dict[int, list[Edit]] = {}
+        for row in self.rows_with(f"{UNUSUAL}|{_MARKUP}"):
+            clusters = _CLUSTER.finditer(raw[row])
+            self._edits[row] = [Edit(*match.span(), _as_seen(match[0])) for match in clusters]
+            self.texts[row] = edits.apply(raw[row], self._edits[row])
+            [self.plain[row]] = strip_all([self.texts[row]])
+        if self._edits:
+            self._array = _to_arrow(self.plain)
+
+    def rows_with(self, hint: str, among: list[int] | None = None) -> list[int]:
+        """The rows that match a regular expression. Arrow's engine is far faster than Python's."""
+        if among == []:
+            return []
+        array = self._array if among is None else self._array.take(_integers(among))
+        matches = pc.match_substring_regex(array, hint, ignore_case=True)
+        rows: list[int] = pc.indices_nonzero(matches).to_pylist()
+        return rows if among is None else [among[row] for row in rows]
+
+    def to_raw(self, row: int, finds: list[Find]) -> list[Find]:
+        """Finds in `texts` or `plain`, at their places in the text as it was given."""
+        return before_edits(finds, self._edits[row]) if row in self._edits else finds
+
+
+def _as_seen(cluster: str) -> str:
+    return "\n" if cluster[0] + cluster[-1] == "<>" else compose(html.unescape(cluster))
+
+
+def _to_arrow(texts: Sequence[str]) -> pa.Array:
+    """`pa.array` would import pandas, which takes as long as masking thousands of comments."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+
+
+def _integers(values: Sequence[int]) -> pa.Array:
+    buffer = pa.py_buffer(np.array(values, np.int64))
+    return pa.Array.from_buffers(pa.int64(), len(values), [None, buffer])
