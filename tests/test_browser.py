@@ -163,7 +163,7 @@ def adjudicate_and_audit(page, home):
     word(page, "zorblax").click()
     press(page, "1")
     check(page)
-    page.get_by_role("button", name="Remove Redacted: pottur").click()
+    page.get_by_role("button", name="Remove Other: pottur").click()
     press(page, "Enter")
     expect(page.get_by_text("Nothing is left")).to_be_visible()
 

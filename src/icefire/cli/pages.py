@@ -118,6 +118,34 @@ def review(
         server.serve(pages, listener)
 
 
+@app.command()
+def highlight(
+    name: Name = "icelandic_bias",
+    port: Port = HIGHLIGHT_PORT,
+    data: Data = Path("data"),
+    sample: Sample = False,
+    address: Address = None,
+    feedback: Annotated[
+        str | None, typer.Option(metavar="CONTACT", help="An e-mail or web address for readers.")
+    ] = None,
+) -> None:
+    """Serve a page that highlights a lexicon's words in any pasted text.
+
+    \b
+    icefire highlight --sample
+    icefire highlight icelandic_bias --feedback words@example.org
+    """
+    from icefire.web import server
+    from icefire.web.highlight import highlight_app, tagger_of
+
+    job, public = _job(name, data, sample), server.public_origin(address)
+    with server.listen(port) as listener:
+        pages = highlight_app(job, tagger_of(job), feedback, public)
+        typer.echo(f"{public or server.local_origin(listener.getsockname()[1])}/")
+        _tell(job, "Pasted text is neither stored nor logged.")
+        server.serve(pages, listener)
+
+
 def _job(name: str, data: Path, sample: bool) -> "Job":
     from icefire.build import Job
     from icefire.workspace import Workspace

@@ -23,7 +23,9 @@ class Curator:
         self.items = Items(prepared.corpus)
         self.forms = forms_of(job.recipe.tasks)
         self.journal = Journal(store)
-        self.auditor = Auditor(job, raw, prepared.names, self.items, store)
+        self.auditor = Auditor(
+            job, Corpus(raw.comments, raw.posts), prepared.names, self.items, store
+        )
         kept = raw.comments.filter(pc.is_in(raw.comments["id"], self.items.table["id"]))
         self.findings = Findings(job.recipe, Corpus(kept, answers=prepared.corpus.answers), store)
         self._changes = (0, 0)

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from icefire.build import Job
+from icefire.build.asking import askable
 from icefire.corpus import Corpus, rows_of
 from icefire.errors import IcefireError
 from icefire.recipe.rules import ADJUDICATOR
@@ -39,14 +40,18 @@ class Desk:
         self.job = job
         self.settings = job.recipe.annotation
         self.items = Items(prepared)
-        self.forms = forms_of(job.recipe.tasks)
-        if not self.forms:
-            raise IcefireError(f"{job.recipe.name} has no questions. Add a task to its recipe.")
         self.journal = Journal(store)
+        self.forms: dict[str, Form] = {}
+        self.queues: dict[str, Queue] = {}
         plan = Plan(self.items, job.recipe)
-        self.queues = {
-            name: Queue(plan, self._priorities(form)) for name, form in self.forms.items()
-        }
+        for name, form in forms_of(job.recipe.tasks).items():
+            if (rows := askable(prepared, job.recipe, name)).any():
+                self.forms[name], self.queues[name] = (
+                    form,
+                    Queue(plan, rows, self._priorities(form)),
+                )
+        if not self.forms:
+            raise IcefireError(f"{job.recipe.name} has nothing to ask. Add a task to its recipe.")
         is_human = pc.field("origin") == "human"
         self._count(prepared.answers.filter(is_human))
         self._proposed = prepared.answers.filter(~is_human & ~pc.field("skipped")).combine_chunks()

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from flask import Flask, abort, render_template, request
 
-from icefire.build import Job
+from icefire.build import Job, UnavailableError
+from icefire.build.lexicon import recipe_lexicon
 from icefire.errors import IcefireError
 from icefire.recipe.sites import is_contact
 from icefire.records import Span
@@ -13,29 +15,38 @@ from icefire.web.server import new_app
 from icefire.web.text import whole_words
 from icefire.web.wording import translate
 
-Tagger = Callable[[str], Iterable[Span]]
-
 LONGEST_TEXT = 50_000  # characters
 
 
+class Tagger(NamedTuple):
+    task: str
+    find: Callable[[str], Iterable[Span]]  # each span's kind is a label of the task, or None
+
+
+def tagger_of(job: Job) -> Tagger:
+    if not (settings := job.recipe.lexicon):
+        raise IcefireError(
+            f"{job.recipe.name} has no lexicon to highlight with. Add [lexicon] to its recipe."
+        )
+    try:
+        return Tagger(settings.task, recipe_lexicon(job, settings).find)
+    except UnavailableError as error:
+        raise IcefireError(f"{error} To try the page on a made-up one, add --sample.") from None
+
+
 def highlight_app(
-    job: Job,
-    task: str,
-    tag: Tagger,
-    feedback: str | None = None,
-    public: str | None = None,
+    job: Job, tagger: Tagger, feedback: str | None = None, public: str | None = None
 ) -> Flask:
-    """`tag` gives spans whose kinds are labels of `task`."""
     app = new_app(job, public)
     translate(app, job.recipe)
-    app.jinja_env.globals.update(task=task, feedback=feedback and _link(feedback))
+    app.jinja_env.globals.update(task=tagger.task, feedback=feedback and _link(feedback))
 
     @app.route("/", methods=["GET", "POST"])
     def page() -> str:
         text = request.form.get("text", "").replace("\r\n", "\n")
         if len(text) > LONGEST_TEXT:
             abort(413, "The text is too long. Check it in parts.")
-        spans = whole_words(text, tag(text)) if text.strip() else []
+        spans = whole_words(text, tagger.find(text)) if text.strip() else []
         counts = Counter(span.kind for span in spans)
         return render_template("highlight.html", text=text, spans=spans, counts=counts)
 

@@ -22,14 +22,18 @@ class Plan:
     """What all forms share, so that the same comments gather all their labels."""
 
     def __init__(self, items: Items, recipe: Recipe) -> None:
-        settings = recipe.annotation
+        self._settings = settings = recipe.annotation
         self.order = random_order(items, ORDER_SEED)
-        self.wanted = np.ones(len(items), np.int32)
-        shared = random_order(items, OVERLAP_SEED)[: round(settings.overlap * len(items))]
-        self.wanted[shared] = settings.annotators
+        self._overlap_order = random_order(items, OVERLAP_SEED)
         self._groups = list(recipe.annotator_groups.values()) if settings.by_group else []
         threads = pc.coalesce(items.table["thread"], items.table["id"]).to_pylist()
         self._group = lots(threads, seed=GROUP_SEED) % max(1, len(self._groups))
+
+    def votes_wanted(self, askable: NDArray[np.bool_]) -> NDArray[np.int32]:
+        wanted = askable.astype(np.int32)
+        rows = self._overlap_order[askable[self._overlap_order]]
+        wanted[rows[: round(self._settings.overlap * len(rows))]] = self._settings.annotators
+        return wanted
 
     def rows_for(self, annotator: str) -> NDArray[np.bool_]:
         """Someone who is in no group may be given any item."""
@@ -50,14 +54,16 @@ class Hold(NamedTuple):
 class Queue:
     """Its arrays are in the order of serving, so the next item is the first open place."""
 
-    def __init__(self, plan: Plan, priorities: Mapping[int, float]) -> None:
+    def __init__(
+        self, plan: Plan, askable: NDArray[np.bool_], priorities: Mapping[int, float]
+    ) -> None:
         priority = np.full(len(plan.order), -np.inf)
         priority[list(priorities)] = list(priorities.values())
         self.prioritised = frozenset(priorities)
         self._plan = plan
         self._rows = plan.order[np.argsort(-priority[plan.order], kind="stable")]
         self._places = np.argsort(self._rows)
-        self._missing = plan.wanted[self._rows]  # votes that each item still needs
+        self._missing = plan.votes_wanted(askable)[self._rows]
         self._met: dict[str, dict[int, bool]] = {}  # by annotator and row: was it a vote?
         self._unmet: dict[str, NDArray[np.bool_]] = {}
         self._holds: dict[str, Hold] = {}

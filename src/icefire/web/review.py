@@ -15,7 +15,14 @@ from icefire.web.items import Item
 from icefire.web.journal import Visit
 from icefire.web.server import BAD_LINK, new_app, stop_after_erasure
 
-MASKS_OFFERED = ("person", "address", "phone", "email", "handle", "link", "national_id", "redacted")
+MASKS_OFFERED = {
+    "person": "Person",
+    "address": "Address",
+    "phone": "Phone",
+    "email": "E-mail",
+    "handle": "User name",
+    "redacted": "Other",
+}
 
 
 def review_app(curator: Curator, token: str) -> Flask:

@@ -50,11 +50,11 @@ class Wording:
 def wordings(recipe: Recipe) -> dict[str, Wording]:
     """The shipped languages and the recipe's own, whose phrases come first."""
     paths = sorted(Path(__file__).with_name("phrases").glob("*.toml"))
-    shipped = {"en": {}} | {path.stem: tomllib.loads(path.read_text("utf-8")) for path in paths}
+    shipped = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in paths}
     own = recipe.annotation.translations
     return {
         code: Wording(recipe, code, shipped.get(code, {}) | own.get(code, {}))
-        for code in shipped | own
+        for code in ("en", *shipped, *own)
     }
 
 
