@@ -122,6 +122,18 @@ def test_inception(batch):
     assert sorted(back("bob/done.xmi")) == [("raw-1", "bob", ["fool"]), ("raw-1", "bob", ["neg"])]
 
 
+def test_answers_to_an_erased_item_are_dropped(batch, icefire):
+    batch("--for ann --task tone -o out")
+    book = openpyxl.load_workbook("out/ann.xlsx")
+    for *_, tone, _flag in list(book.active.iter_rows())[1:]:
+        tone.value = "pos"
+    book.save("out/ann.xlsx")
+    icefire("erase", "own", "--comment", "raw-2", "--yes")
+    said = icefire("import", "own", "out/ann.xlsx").out
+    assert "3 answers" in said and "1 dropped" in said
+    assert "tone (3)" in icefire("build", "own", "--processes", "1").out
+
+
 def test_each_batch_takes_new_items(batch):
     assert "Wrote 3 items" in batch("--for ann --task tone --number 3").out
     assert "Wrote 1 items" in batch("--for ann --task tone").out

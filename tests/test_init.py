@@ -150,5 +150,5 @@ def test_the_tutorial(icefire):
         elif kind == "text":
             assert " ".join(block.split()) in " ".join(seen.split())
         else:
-            exec(block.replace('"sentiment")', '"sentiment", cache_dir="cache")'), names := {})
+            exec(block.replace('"default")', '"default", cache_dir="cache")'), names := {})
     assert sum(map(len, names["dataset"].values())) == 11

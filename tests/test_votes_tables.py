@@ -50,6 +50,8 @@ def spans(corpus):
     [
         "item,annotator,label\n1,ann,pos\n1,bob,neg\n2,ann,neg\n",
         "Round 1\n\nItem ID;Rater;Label\n 1;ann ;pos \n;;\n1;bob;neg\n2;ann;neg\n2;bob;\n",
+        "item,user,label,comment\n1,ann,pos,unsure\n1,bob,neg,\n2,ann,neg,\n",
+        "item,rater,label,comment\n1,ann,pos,unsure\n1,bob,neg,hard\n2,ann,neg,easy\n",
         "task,worker,label\n1,ann,pos\n1,bob,neg\n2,ann,neg\n",
         "id,ann,bob\n1,pos,neg\n2,neg,NA\n",
         "id,ann,bob,majority\n1,pos,neg,pos\n2,neg,,neg\n",
@@ -119,6 +121,11 @@ def test_no_tick_answers_only_a_question_that_was_asked(read):
     assert found == {("2", "a", "kind", ""), ("3", "a", "kind", "slur+threat")}
 
 
+def test_a_cell_that_is_no_tick_is_refused(read):
+    with pytest.raises(IcefireError, match=r"row 2.*not a tick"):
+        read("item,annotator,tone.pos,tone.neg\n1,a,maybe,0\n", TONE)
+
+
 def test_skips_flags_origin_and_places(read):
     text = "item,annotator,label,skipped,flagged\n\n1,a,,x,\n2,a,pos,,x\n3,a,,,\n"
     corpus = read(text, origin="model")
@@ -177,7 +184,7 @@ def test_a_row_per_span(read):
         ("item,annotator,label\n", "no answer in it"),
         ("item,annotator,label\n,a,x\n1,,x\n", "(?s)row 2.*no item.*row 3.*no annotator"),
         ("item,annotator,label\n1.23457E+17,a,x\n", "rounded"),
-        ("item,annotator,label,flagged\n1,a,x,maybe\n", "row 2.*not a tick"),
+        ("item,annotator,text,label\n1,a,One,x\n1,b,Two,x\n", "more than one text"),
         ('item,annotator,spans\n1,a,"[[0, 1]]"\n2,a,oops\n', "row 3.*not a list of spans"),
         ('item,annotator,spans\n1,a,"[[0, 99999999999]]"\n', "row 2"),
         ("item,annotator,text,start,end,quote\n1,a,one two three,0,3,three\n", "not on the words"),

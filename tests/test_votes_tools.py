@@ -260,7 +260,7 @@ def test_refusals_say_what_to_do(tmp_path, files, complaint):
     assert "fool" not in str(error.value)
 
 
-# Annotators, answers, labels and spans, as counted with pandas, json, regular expressions and cassis.
+# Annotators, answers, labels and spans, counted apart with csv, json, re and dkpro-cassis.
 REAL = {
     "appen/event-text-highlight.csv": (59, 857, 2418, 0),
     "appen/relex-binary-choice.csv": (67, 150, 150, 0),

@@ -4,13 +4,17 @@ import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from icefire.batch import inception, label_studio, spreadsheet
 from icefire.batch.deal import Item, Plan, Suggestion, by_annotator, deal
 from icefire.build import Job
+from icefire.build.asking import askable
 from icefire.corpus import Corpus, rows_of
 from icefire.edits import read_rounds, to_edited
 from icefire.errors import IcefireError, raise_together, suggest
@@ -41,6 +45,13 @@ def write_batch(job: Job, corpus: Corpus, plan: Plan, form: str, folder: Path) -
     """Deal out the comments of a prepared corpus. The folder appears whole or not at all."""
     check(job, plan, form, folder)
     tasks = {name: task for name, task in _asked(job).items() if name in (plan.tasks or [name])}
+    fits = np.all([askable(corpus, job.recipe, name) for name in tasks], axis=0)
+    if not fits.any():
+        raise IcefireError(
+            f"No item of {job.recipe.name} is for all of these tasks: {', '.join(tasks)}. "
+            "Choose one that people answer, with --task."
+        )
+    corpus = replace(corpus, comments=corpus.comments.filter(fits))
     with open_store(job.workspace, job.private_name) as store, store.transaction():
         taken = set() if plan.again else batched_items(store) | _answered(corpus, tasks)
         suggestions = _suggestions(corpus, tasks) if plan.suggest else {}

@@ -1,5 +1,6 @@
 """Gather a dataset's raw comments and answers, from its files and its store."""
 
+import hashlib
 import runpy
 from collections import Counter
 from dataclasses import replace
@@ -15,6 +16,7 @@ from icefire.corpus import Corpus
 from icefire.erasures import count_erased, erase_from
 from icefire.errors import IcefireError
 from icefire.files import checksum
+from icefire.prepare.documents import cut, posts_as_documents
 from icefire.recipe.files import SourceFile
 from icefire.release.manifest import SourceFacts, files_in
 from icefire.store import has_store, open_store, read_erasures
@@ -39,14 +41,14 @@ def describe_sources(job: Job) -> list[SourceFacts]:
     """Files that a pattern matched are not named: a file per annotator carries their name."""
     facts = []
     for file, path in source_paths(job):
-        for part in [path / name for name in files_in(path)] or [path]:
-            size, sha256 = part.stat().st_size, checksum(part)
-            pinned = is_pinned(file, size, sha256)
-            facts.append(
-                SourceFacts(
-                    name=file.name, bytes=size, sha256=sha256, pinned=pinned, url=address(file)
-                )
-            )
+        parts = [path / name for name in files_in(path)] if path.is_dir() else [path]
+        size, sha256 = sum(part.stat().st_size for part in parts), "".join(map(checksum, parts))
+        if path.is_dir():  # it may hold a hundred thousand files
+            sha256 = hashlib.sha256(sha256.encode()).hexdigest()
+        pinned = is_pinned(file, size, sha256)
+        facts.append(
+            SourceFacts(name=file.name, bytes=size, sha256=sha256, pinned=pinned, url=address(file))
+        )
     return facts
 
 
@@ -56,7 +58,10 @@ def read_sources(job: Job) -> Corpus:
     if has_store(job.workspace, job.private_name):
         with open_store(job.workspace, job.private_name) as store:
             parts.append(store.corpus())
-    corpus = count_erased(_one_row_per_id(Corpus.join(parts), job), erasures)
+    corpus, sentences = Corpus.join(parts), job.recipe.sentences
+    if sentences and sentences.posts:
+        corpus = erase_from(posts_as_documents(corpus), erasures)
+    corpus = count_erased(_one_row_per_id(corpus, job), erasures)
     if not len(corpus.comments):
         name = job.recipe.name
         wanted = [f"{file.name} ({file.obtain})".removesuffix(" ()") for file in job.recipe.files]
@@ -65,16 +70,16 @@ def read_sources(job: Job) -> Corpus:
             f"{name} has no comments yet: {files}run `icefire import {name} FILE` "
             f"or `icefire scrape {name}`."
         )
-    return corpus
+    return cut(corpus, job.recipe.language) if sentences else corpus
 
 
 def read_files(job: Job) -> list[Corpus]:
-    from icefire.importers import read_file
-
-    paths = source_paths(job)
+    paths = [(file, path) for file, path in source_paths(job) if not file.lexicon]
     if paths and (builder := job.workspace.find(f"builders/{job.recipe.name}.py")):
         return [runpy.run_path(str(builder))["read"](job.source_folder, job.recipe)]
-    return [read_file(path, file, job.recipe) for file, path in paths]
+    from icefire.importers import read_file  # slow to import
+
+    return [read_file(path, file, job.recipe, job.workspace) for file, path in paths]
 
 
 def _one_row_per_id(corpus: Corpus, job: Job) -> Corpus:

@@ -48,5 +48,8 @@ def init(
     results.print(table(["task", "kind", "labels"], rows))
     for task, labels in draft.unmapped.items():
         results.print(f'{len(labels)} labels are not those of "{task}". Map them in the recipe.')
+    for spec, unread in draft.files:
+        if unread:
+            results.print(f"Not read from {spec.name}: {', '.join(unread)}.")
     step = f"icefire build {name}" if files else f"icefire import {name} FILE"
     results.print(f"Check the recipe, then run: {step}")

@@ -7,6 +7,7 @@ from icefire.corpus import Corpus, with_columns
 from icefire.importers import comments, votes
 from icefire.importers.batches import take_back
 from icefire.importers.comments.export import Export
+from icefire.importers.documents import holds_documents, read_documents
 from icefire.importers.votes import tools
 from icefire.importers.votes.members import members
 from icefire.importers.votes.reading import Reading
@@ -32,6 +33,8 @@ def is_table(path: Path, language: str) -> bool:
 
 
 def _read(path: Path, spec: SourceFile, recipe: Recipe) -> Corpus:
+    if holds_documents(path, spec):
+        return read_documents(path, spec, recipe)
     # Columns that are named on the command line say nothing about votes in the same table.
     has_only_comments = spec.comments is not None and spec in recipe.files
     if spec.votes is None and (has_only_comments or not recipe.tasks):
@@ -64,7 +67,7 @@ def _read_table(path: Path, spec: SourceFile, recipe: Recipe, reading: Reading) 
     are_copies = spec.votes is not None and any(file.comments for file in recipe.files)
     if spec.comments is None and (are_copies or not len(found.comments)):
         return answers
-    with_votes = spec.model_copy(update={"votes": table.columns})
+    with_votes = spec.model_copy(update={"votes": table.reading.columns})
     return Corpus.join([comments.read_sheet(sheet, with_votes, recipe.language), answers])
 
 

@@ -1,19 +1,22 @@
 """Remember what a batch showed to annotators, and put their answers back on the raw items."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from icefire import edits
-from icefire.corpus import ANSWERS, Corpus, answers_of, rows_of, to_table
-from icefire.errors import raise_together
+from icefire.corpus import ANSWERS, TEXT, Corpus, answers_of, rows_of, to_table
+from icefire.errors import IcefireError, raise_together
 from icefire.importers.votes.reading import BATCH_PREFIX
 from icefire.key import Key
 from icefire.records import Answer, Edit
 from icefire.store import Store, open_store
 from icefire.workspace import Workspace
+
+UNKNOWN = "answers to a batch's item that has since been erased, or whose id was changed"
 
 
 def batch_id(key: Key, name: str, item: str, text: str) -> str:
@@ -43,31 +46,27 @@ def take_back(corpus: Corpus, workspace: Workspace, name: str) -> Corpus:
     texts = dict(rows_of(corpus.comments.filter(is_copy), "id", "text"))
     comments = corpus.comments.filter(pc.invert(is_copy))
     posts = corpus.posts.filter(pc.is_in(corpus.posts["id"], comments["thread"]))
-    faults: list[str] = []
     with open_store(workspace, name) as store:
-        restored = to_table(_restore(answers_of(corpus), texts, store, name, faults), ANSWERS)
-    raise_together(faults)
-    return replace(corpus, comments=comments, posts=posts, answers=restored)
+        rows = store.db.execute("SELECT id, item, edits FROM batched")
+        shown = {key: (item, rounds) for key, item, rounds in rows}
+    is_known = pc.is_in(corpus.answers["item"], pa.array(shown, TEXT))
+    if pc.any(is_batched).as_py() and not pc.any(is_known).as_py():
+        raise IcefireError(
+            f"{corpus.answers['place'][0]}: no batch of {name} in this workspace had these items. "
+            "Import the file where the batch was made."
+        )
+    corpus = corpus.drop_answers(pc.and_not(is_batched, is_known), UNKNOWN)
+    raise_together(
+        f"{answer.place}: the text is not the one in the batch, so its spans cannot be placed. "
+        "Have the unchanged text marked again."
+        for answer in answers_of(corpus)
+        if answer.spans and (key := answer.item) in texts
+        if batch_id(workspace.key, name, shown[key][0], texts[key]) != key
+    )
+    raw = (_on_raw(a, *shown[a.item]) if a.item in shown else a for a in answers_of(corpus))
+    return replace(corpus, comments=comments, posts=posts, answers=to_table(raw, ANSWERS))
 
 
-def _restore(
-    answers: Iterable[Answer], texts: dict[str, str], store: Store, name: str, faults: list[str]
-) -> Iterator[Answer]:
-    for answer in answers:
-        key = answer.item
-        row = store.db.execute("SELECT item, edits FROM batched WHERE id = ?", [key]).fetchone()
-        if not key.startswith(BATCH_PREFIX):
-            yield answer
-        elif row is None:
-            faults.append(
-                f"{answer.place}: no batch of {name} in this workspace had this item. Restore its "
-                "id, or import the file into the dataset that the batch was made from."
-            )
-        elif answer.spans and key in texts and batch_id(store.key, name, row[0], texts[key]) != key:
-            faults.append(
-                f"{answer.place}: the text is not the one in the batch, so its spans cannot be "
-                "placed. Have the unchanged text marked again."
-            )
-        else:
-            rounds = [[Edit(*edit) for edit in round_] for round_ in json.loads(row[1])]
-            yield answer._replace(item=row[0], spans=tuple(edits.to_raw(answer.spans, rounds)))
+def _on_raw(answer: Answer, item: str, stored: str) -> Answer:
+    rounds = [[Edit(*edit) for edit in round_] for round_ in json.loads(stored)]
+    return answer._replace(item=item, spans=tuple(edits.to_raw(answer.spans, rounds)))

@@ -13,7 +13,7 @@ from icefire.importers import votes
 from icefire.importers.comments.headers import HEADERS, find_columns
 from icefire.importers.votes import guess, platforms
 from icefire.importers.votes.cells import SEPARATORS, TICKS, split
-from icefire.importers.votes.layout import find_column, offset_columns
+from icefire.importers.votes.layout import count_distinct, find_column, offset_columns, varies
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.table import VoteTable
 from icefire.recipe.columns import CommentColumns
@@ -110,29 +110,29 @@ def _candidates(sheet: Sheet, comments: CommentColumns | None, reading: Reading)
     if not annotator:
         return found
     others = sheet.require(c for c in sheet.columns if c and c not in (*found, annotator))
-    item = [column for column in others if guess.count_distinct(sheet, [column]) < len(sheet)]
+    item = [column for column in others if count_distinct(sheet, [column]) < len(sheet)]
     for key in filter(None, (item, [annotator])):
-        if len(sheet) - guess.count_distinct(sheet, key) >= REPEATS_TO_TELL:
-            found = [c for c in found if guess.has_ticks(sheet, [c]) or guess.varies(sheet, key, c)]
+        if len(sheet) - count_distinct(sheet, key) >= REPEATS_TO_TELL:
+            found = [c for c in found if guess.has_ticks(sheet, [c]) or varies(sheet, key, c)]
     return found
 
 
 def _vote_columns(sheet: Sheet, candidates: list[str], reading: Reading) -> VoteColumns | None:
-    named = {
-        part: find_column(sheet, reading.columns, part) for part in ("annotator", "task", "label")
-    }
     columns = VoteColumns()
+    label = find_column(sheet, columns, "label")
+    # A "category" or a "rating" is the label only if nothing else can be.
+    is_only = candidates == [label] or find_column(sheet, columns, "task")
+    is_plain = label and (is_only or fold(label).startswith(("label", "class")))
     found = None
-    if named["label"] or offset_columns(sheet, columns, reading):
+    if is_plain or offset_columns(sheet, columns, reading):
         found = guess.complete(sheet, columns, reading)
     elif candidates:
         found = columns.model_copy(update=_layout(sheet, candidates, reading))
     if found is None:
         return None
-    settings = {"annotator": named["annotator"], "separator": _separator(sheet, found, candidates)}
-    if found.label and found.task is None:
-        settings["task"] = named["task"]
-    return found.model_copy(update=settings)
+    annotator = find_column(sheet, found, "annotator")
+    separator = _separator(sheet, found, candidates)
+    return found.model_copy(update={"annotator": annotator, "separator": separator})
 
 
 def _layout(sheet: Sheet, candidates: list[str], reading: Reading) -> dict[str, object]:

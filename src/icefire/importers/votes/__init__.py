@@ -15,7 +15,7 @@ from icefire.importers.votes.annotators import is_unsigned, owner, sign_answers,
 from icefire.importers.votes.guess import complete
 from icefire.importers.votes.layout import expected_headers
 from icefire.importers.votes.members import Member, members
-from icefire.importers.votes.reading import Reading
+from icefire.importers.votes.reading import BATCH_PREFIX, Reading
 from icefire.importers.votes.responses import add_silences, gather
 from icefire.importers.votes.table import VoteTable
 from icefire.importers.votes.tools.record import objects
@@ -123,7 +123,23 @@ def _read_tables(path: Path, files: list[Member], reading: Reading) -> Corpus:
         if table is None:
             raise no_votes(sheet)
         parts.append(read_sheet(table, file, tables))
-    return Corpus.join(parts)
+    corpus = Corpus.join(parts)
+    return replace(corpus, comments=_one_text_each(corpus.comments, path))
+
+
+def _one_text_each(comments: pa.Table, path: Path) -> pa.Table:
+    """Ids that start again in each file or round would pool the votes on different texts."""
+    first: dict[str, tuple[int, str]] = {}
+    clashes = set()
+    for row, (item, text) in enumerate(rows_of(comments, "id", "text")):
+        if first.setdefault(item, (row, fold(text)))[1] != fold(text):
+            clashes.add(item)
+    if clashes := {item for item in clashes if not item.startswith(BATCH_PREFIX)}:
+        raise IcefireError(
+            f"{path}: {len(clashes):,} of its item ids stand for more than one text. Give each "
+            "text an id of its own, or remove the ids."
+        )
+    return comments.take(pa.array((row for row, _ in first.values()), pa.int64()))
 
 
 def _finish(corpus: Corpus, reading: Reading) -> Corpus:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import combinations
 
 import pyarrow.compute as pc
@@ -11,6 +12,7 @@ from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
 from icefire.importers.votes.cells import NOT_APPLICABLE, TICKS, holds_spans, is_no_answer
 from icefire.importers.votes.layout import (
     HEADERS,
+    count_distinct,
     find_column,
     matches,
     offset_columns,
@@ -22,6 +24,7 @@ from icefire.recipe.votes import VoteColumns
 from icefire.tables import Sheet, fold
 
 SUGGESTED = "suggested "  # starts the header of a model's labels in a batch
+MAX_TASKS = 100
 MAX_LABELS = 40
 MAX_LABEL_CHARACTERS = 60
 JOINS = (".", "_", ":", " ", "-", "/")
@@ -35,10 +38,8 @@ Columns = dict[str, str | list[str]]
 
 def complete(sheet: Sheet, columns: VoteColumns, reading: Reading) -> VoteColumns | None:
     """The recipe's settings, with the columns of the answers filled in if there are any."""
-    if _calls_items_tasks(sheet, columns, reading):
-        columns = columns.model_copy(
-            update={"item": find_column(sheet, columns, "task"), "task": ""}
-        )
+    columns = _with_keys(sheet, columns, reading)
+    reading = replace(reading, layout=columns)
     if columns.label or columns.annotators or columns.tasks:
         return columns
     label = find_column(sheet, columns, "label")
@@ -54,13 +55,26 @@ def complete(sheet: Sheet, columns: VoteColumns, reading: Reading) -> VoteColumn
         found = _with_labels_of_task(sheet, reading)
     else:
         found = by_content(sheet, reading, candidates(sheet, reading))
+    if isinstance(people := found.get("annotators"), list):
+        note = "columns of short values that were not read as annotators"
+        reading.notes[note] += len(candidates(sheet, reading)) - len(people)
     return columns.model_copy(update=found) if found else None
 
 
-def _calls_items_tasks(sheet: Sheet, columns: VoteColumns, reading: Reading) -> bool:
-    """Crowdsourcing data sets have the columns task, worker and label."""
-    has_item = find_column(sheet, columns, "item") or text_column(sheet, reading)
-    return not has_item and columns.task is None and bool(find_column(sheet, columns, "task"))
+def _with_keys(sheet: Sheet, columns: VoteColumns, reading: Reading) -> VoteColumns:
+    """Settle the headers whose meaning depends on what else the table has."""
+    has_text = text_column(sheet, reading)
+    found: dict[str, str | None] = {}
+    if columns.task is None and (task := find_column(sheet, columns, "task")):
+        if not has_text and not find_column(sheet, columns, "item"):
+            found = {"item": task, "task": ""}  # crowdsourcing sets have task, worker and label
+        else:
+            is_prompt = count_distinct(sheet, [task]) > MAX_TASKS
+            found = {"task": "" if is_prompt else task}
+    # Beside a text, the user would be its author.
+    if columns.annotator is None and not has_text and not sheet.find(*HEADERS["annotator"]):
+        found["annotator"] = sheet.find("user", "user id", "username")
+    return columns.model_copy(update=found)
 
 
 def _may_be_other_data(sheet: Sheet, column: str, reading: Reading) -> bool:
@@ -84,15 +98,6 @@ def is_person(header: str) -> bool:
     return bool(re.fullmatch(PERSON, fold(header)))
 
 
-def count_distinct(sheet: Sheet, columns: list[str]) -> int:
-    return len(sheet.table.select(columns).group_by(columns).aggregate([]))
-
-
-def varies(sheet: Sheet, item: list[str], column: str) -> bool:
-    """What describes an item is the same in all its rows. Answers seldom are."""
-    return count_distinct(sheet, [*item, column]) > count_distinct(sheet, item)
-
-
 def candidates(sheet: Sheet, reading: Reading) -> list[str]:
     """The columns that hold a few short values again and again, and are nothing else."""
     parts = (part for part in HEADERS if part != "label")
@@ -108,9 +113,7 @@ def _is_label_like(sheet: Sheet, column: str) -> bool:
     distinct = sheet.table[column].unique()
     if any(holds_spans(cell, column) for cell in distinct[:MAX_LABELS].to_pylist()):
         return True
-    if not len(distinct) or len(distinct) > len(sheet) * 0.8 > 4:
-        return False
-    if len(distinct) > MAX_LABELS**2:
+    if not 0 < len(distinct) <= MAX_LABELS**2 or len(distinct) == len(sheet) > 5:
         return False
     labels = {part.strip() for cell in distinct.to_pylist() for part in re.split("[\n;|,]", cell)}
     return len(labels) <= MAX_LABELS and 0 < max(map(len, labels)) <= MAX_LABEL_CHARACTERS

@@ -13,7 +13,7 @@ from icefire.importers.comments.headers import expected_headers as comment_heade
 from icefire.importers.votes.reading import Reading
 from icefire.recipe.columns import CommentColumns
 from icefire.recipe.votes import VoteColumns
-from icefire.tables import Sheet
+from icefire.tables import Sheet, fold
 
 OWN_IDS = ["item", "item id", "comment id", "text id", "tweet id", "id"]
 _HEADERS = {
@@ -63,9 +63,24 @@ def find_column(sheet: Sheet, columns: VoteColumns, part: str) -> str | None:
 
 
 def text_column(sheet: Sheet, reading: Reading) -> str | None:
-    return (
-        sheet.require([reading.text])[0] if reading.text else sheet.find(*COMMENT_HEADERS["text"])
-    )
+    """A "comment" that is seldom there, or differs between an item's rows, is an annotator's."""
+    if reading.text:
+        return sheet.require([reading.text])[0]
+    text, item = sheet.find(*COMMENT_HEADERS["text"]), find_column(sheet, reading.columns, "item")
+    if not text or not item or "text" in fold(text):
+        return text
+    is_seldom = (pc.sum(pc.equal(sheet.table[text], "")).as_py() or 0) > len(sheet) / 2
+    has_annotators = find_column(sheet, reading.columns, "annotator")
+    return None if is_seldom or (has_annotators and varies(sheet, [item], text)) else text
+
+
+def count_distinct(sheet: Sheet, columns: list[str]) -> int:
+    return len(sheet.table.select(columns).group_by(columns).aggregate([]))
+
+
+def varies(sheet: Sheet, item: list[str], column: str) -> bool:
+    """What describes an item is the same in all its rows. Answers seldom are."""
+    return count_distinct(sheet, [*item, column]) > count_distinct(sheet, item)
 
 
 def offset_columns(sheet: Sheet, columns: VoteColumns, reading: Reading) -> list[str]:

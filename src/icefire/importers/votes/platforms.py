@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from icefire.errors import IcefireError
 from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
-from icefire.importers.votes.guess import complete, per_task, varies
-from icefire.importers.votes.layout import OWN_IDS
+from icefire.importers.votes.guess import complete, per_task
+from icefire.importers.votes.layout import OWN_IDS, varies
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.table import VoteTable
 from icefire.tables import Sheet, fold

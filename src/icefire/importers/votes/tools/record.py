@@ -60,7 +60,7 @@ def first_object(member: Member) -> Json:
         return {}
 
 
-def objects(member: Member, language: str) -> Iterator[Json]:
+def objects(member: Member, language: str) -> Iterator[dict[str, Any]]:
     """The objects of a JSON array, or of JSON lines."""
     try:
         yield from _objects(decode(member.read(), language))
@@ -70,7 +70,7 @@ def objects(member: Member, language: str) -> Iterator[Json]:
         ) from None
 
 
-def _objects(text: str) -> Iterator[Json]:
+def _objects(text: str) -> Iterator[dict[str, Any]]:
     decoder, end = json.JSONDecoder(), 0
     while (gap := BETWEEN.match(text, end)) and gap.end() < len(text):
         value, end = decoder.raw_decode(text, gap.end())
