@@ -7,6 +7,7 @@ from typing import Any
 _HOMES = {
     "Anonymiser": "privacy",
     "IcefireError": "errors",
+    "Lexicon": "labels.lexicon",
     "agreement": "labels.frames",
     "alpha": "labels.frames",
     "extract_comments": "collect.extract",

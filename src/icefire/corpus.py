@@ -9,13 +9,15 @@ from typing import Any, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icefire.records import Answer, Comment, Post, Span
+from icefire.records import Answer, Comment, Extent, Post, Span
 
 BATCH_ROWS = 20_000
 
 TEXT = pa.string()
 SPAN = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("kind", TEXT)])
 EDIT = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("text", TEXT)])
+TOKEN = pa.struct([("start", pa.int32()), ("end", pa.int32()), ("lemma", TEXT)])
+EXTENT = pa.struct([("document", TEXT), *((name, pa.int32()) for name in Extent._fields[1:])])
 
 
 def _schema(fields: Sequence[str], **types: pa.DataType) -> pa.Schema:
@@ -23,7 +25,13 @@ def _schema(fields: Sequence[str], **types: pa.DataType) -> pa.Schema:
 
 
 POSTS = _schema(Post._fields)
-COMMENTS = _schema(Comment._fields, preceding=pa.list_(TEXT), edits=pa.list_(pa.list_(EDIT)))
+COMMENTS = _schema(
+    Comment._fields,
+    preceding=pa.list_(TEXT),
+    edits=pa.list_(pa.list_(EDIT)),
+    tokens=pa.list_(TOKEN),
+    extent=EXTENT,
+)
 ANSWERS = _schema(
     Answer._fields,
     labels=pa.list_(TEXT),

@@ -41,6 +41,25 @@ def to_raw(spans: Iterable[Span], rounds: Sequence[Round]) -> list[Span]:
     return moved
 
 
+def excerpts(spans: Iterable[Span], rounds: Sequence[Round]) -> list[tuple[Span, list[Round]]]:
+    """Stretches of a raw text: where each is in the edited text, and its own share of the edits."""
+    found: list[tuple[Span, list[Round]]] = [(span, []) for span in spans]
+    for edits in rounds:
+        before, after = _extents(edits)
+        starts, ends = [span.start for span in before], [span.end for span in before]
+        for index, ((start, end, _), own) in enumerate(found):
+            first = bisect_right(ends, start)
+            inside = [
+                Edit(max(edit.start, start) - start, min(edit.end, end) - start, edit.text)
+                for edit in edits[first : bisect_left(starts, end)]
+            ]
+            moved = min(start, edits[first].start) if inside else start
+            moved += after[first - 1].end - ends[first - 1] if first else 0
+            growth = sum(len(edit.text) - (edit.end - edit.start) for edit in inside)
+            found[index] = Span(moved, moved + end - start + growth), [*own, inside]
+    return found
+
+
 def _extents(edits: Round) -> tuple[list[Span], list[Span]]:
     """Where each edit lies before and after the round."""
     before, after = [], []

@@ -22,6 +22,21 @@ class Edit(NamedTuple):
     text: str
 
 
+class Token(NamedTuple):
+    start: int
+    end: int
+    lemma: str | None = None  # as a tagged corpus gives it
+
+
+class Extent(NamedTuple):
+    """Where a sentence is in its document."""
+
+    document: str
+    paragraph: int
+    start: int
+    end: int
+
+
 class Post(NamedTuple):
     """What a thread of comments is about: an article, a blog post, a video."""
 
@@ -46,6 +61,8 @@ class Comment(NamedTuple):
     split: Split | None = None  # the source's official split
     preceding: tuple[str, ...] = ()  # earlier comments that the source gives only as text
     edits: tuple[tuple[Edit, ...], ...] = ()  # each round that led from the raw text to `text`
+    tokens: tuple[Token, ...] = ()  # the source's own, in the raw text; never released
+    extent: Extent | None = None
 
 
 class Answer(NamedTuple):

@@ -2,13 +2,12 @@
 
 import unicodedata
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import regex
-import simplemma
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from icefire.languages import language
+from icefire.records import Token
 
 if TYPE_CHECKING:
     from islenska import Bin
@@ -21,14 +20,8 @@ LONGEST_WORD = 64  # anything longer is not looked up
 FUNCTION_WORDS = {"pfn", "abfn", "fn", "fs", "st", "nhm", "gr"}
 
 
-class Token(NamedTuple):
-    start: int
-    end: int
-    lemma: str | None = None  # as a tagged corpus gives it
-
-
-def tokenise(text: str, start: int = 0, end: int | None = None) -> list[Token]:
-    return [Token(*found.span()) for found in TOKEN.finditer(text, start, end)]
+def tokenise(text: str) -> list[Token]:
+    return [Token(*found.span()) for found in TOKEN.finditer(text)]
 
 
 @lru_cache(2**18)
@@ -38,12 +31,16 @@ def plain(word: str) -> str:
 
 
 def has_lemmatiser(code: str) -> bool:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
     return _dictionary(code) in SUPPORTED_LANGUAGES
 
 
 @lru_cache(2**18)
 def lemma(word: str, code: str) -> str:
     """The likeliest dictionary form of a plain word, without regard to its neighbours."""
+    import simplemma  # slow to import, like the other dictionaries
+
     if not word.isalpha() or len(word) > LONGEST_WORD:
         return word
     usual = plain(simplemma.lemmatize(word, _dictionary(code)))

@@ -14,6 +14,7 @@ from icefire.build.items import IN_PROCESS, Items, prepare_items
 from icefire.build.job import Job, UnavailableError
 from icefire.build.public import make_public
 from icefire.build.splitting import split
+from icefire.build.tables import card_tables
 from icefire.build.workers import Workers
 from icefire.corpus import Corpus
 from icefire.errors import IcefireError
@@ -88,7 +89,7 @@ def _write_data(folder: Path, items: Items, job: Job) -> tuple[Corpus, Manifest]
         if len(corpus.comments) < before:
             corpus, decisions = _reconcile(corpus, job)
         public = make_public(corpus, _tables(decisions), job)
-    wanted = configs(public.items, public.answers, public.decided, job.recipe.tasks)
+    wanted = configs(public.items, public.answers, public.decided, job.recipe)
     written = {
         config.name: write_config(folder, config, public.splits)
         for config in progress(wanted, "Writing", len(decisions) + 2)
@@ -96,6 +97,7 @@ def _write_data(folder: Path, items: Items, job: Job) -> tuple[Corpus, Manifest]
     with doing("Measuring agreement"):
         noted = corpus.note(public.notes)
         facts = gather_facts(job, noted, decisions, written, overlap, official)
+        facts.tables += card_tables(public, job)
     return corpus, facts.model_copy(update={"privacy": [*facts.privacy, *items.audit]})
 
 

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from icefire.build.audits import follow_erasure
 from icefire.build.dataset import alone
 from icefire.build.job import Job
+from icefire.build.sentences import whole_documents
 from icefire.build.sources import read_files, read_sources, source_paths
 from icefire.collect.erased import drop_pages, pages_with_erased
 from icefire.corpus import Corpus, rows_of
@@ -40,6 +41,7 @@ def plan_erasure(job: Job, people: Sequence[str], items: Sequence[str]) -> Plan:
     corpus, earlier = read_sources(job), read_erasures(job.workspace, job.private_name)
     names = [name for person in people for name in _spellings(person, corpus, job)]
     by_them = Erasures(earlier.key).adding(names, ())
+    items = [*items, *whole_documents(items, corpus.comments, job)]
     found, comments = set(), []
     for comment in map(Comment._make, rows_of(corpus.comments, *Comment._fields)):
         matches = {comment.id, job.item_id(comment.id), comment.url}.intersection(items)

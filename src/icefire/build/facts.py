@@ -67,6 +67,8 @@ def _tally(column: Any) -> Counter[Any]:
 def _cleaning(recipe: Recipe, official_splits: bool) -> list[str]:
     cut = " and ".join(["Invisible characters", *recipe.clean.remove])
     steps = [f"{cut} were removed, and accents composed; spelling is as it was typed."]
+    if recipe.sentences:
+        steps.append("Documents were masked whole, and their sentences are counted as comments.")
     if recipe.clean.duplicates == "drop" and not official_splits:
         steps.append(
             "Of several copies of a text (character 5-gram Jaccard similarity of 0.8 or more), one "
@@ -76,6 +78,7 @@ def _cleaning(recipe: Recipe, official_splits: bool) -> list[str]:
         size = f"{sampling.number:,}" if sampling.number else f"{(sampling.share or 0) * 100:g}%"
         within = f", in proportion to each {sampling.stratify}" if sampling.stratify else ""
         steps.append(f"A random sample of {size} was drawn{within}, with seed {sampling.seed}.")
+    steps += recipe.lexicon.describe() if recipe.lexicon else []
     return [*steps, "A removed comment's answers are removed with it."]
 
 

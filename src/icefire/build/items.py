@@ -7,9 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from icefire.build import lexicon
+from icefire.build.asking import drop_misplaced
 from icefire.build.audits import describe_audit, read_audits, spared_words
+from icefire.build.held_out import hold_out
 from icefire.build.job import Job
 from icefire.build.masking import Masking, mask
+from icefire.build.sentences import mask_documents
 from icefire.build.sources import read_sources
 from icefire.build.workers import Workers
 from icefire.corpus import Corpus, map_strings
@@ -52,15 +56,18 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
     recipe = job.recipe
     check_settings(recipe.language, recipe.privacy)
     with doing("Reading"):
-        corpus = tidy(read_sources(job), recipe)
+        corpus = read_sources(job)
+    if recipe.lexicon:
+        corpus = lexicon.label(corpus, job, recipe.lexicon)
+    corpus = drop_misplaced(tidy(corpus, recipe), recipe)
     people = (corpus.comments["author"], corpus.posts["author"], corpus.answers["annotator"])
     names = frozenset(name for column in people for name in column.unique().to_pylist() if name)
-    names -= {ADJUDICATOR}  # a role, which the card names
+    names -= {ADJUDICATOR, lexicon.ANNOTATOR}  # roles, which the card names
     checksums = None if recipe.release.text else _checksums(corpus.comments, recipe.name)
     audits = read_audits(job, corpus.comments)
     spared = spared_words(audits, corpus.comments)
     corrections = {comment: audit.correction for comment, audit in audits.items()}
-    corpus = drop_empty(mask(corpus, Masking(recipe, names, corrections), workers))
+    corpus = _mask(corpus, Masking(recipe, names, corrections), workers)
     everything = corpus.comments
 
     with doing("Finding duplicates"):
@@ -76,9 +83,20 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
             corpus = corpus.drop_comments(surplus, "duplicate or near duplicate of another comment")
     if recipe.sampling and len(corpus.comments):
         corpus = _sample(corpus, job, recipe.sampling)
+    if recipe.lexicon:
+        corpus = hold_out(corpus, recipe.lexicon, recipe.splits.group)
     if context or "preceding" in recipe.release.columns:
         corpus = replace(corpus, comments=with_preceding(corpus.comments, everything))
     return Items(corpus, copies, names, describe_audit(audits), spared)
+
+
+def _mask(corpus: Corpus, masking: Masking, workers: Workers) -> Corpus:
+    recipe = masking.recipe
+    if recipe.sentences:
+        corpus = mask_documents(corpus, recipe.sentences, masking, workers)
+    else:
+        corpus = mask(corpus, masking, workers)
+    return drop_empty(lexicon.spare_masks(corpus, recipe.lexicon) if recipe.lexicon else corpus)
 
 
 def seniority(corpus: Corpus, job: Job) -> NDArray[np.intp]:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from icefire.build.job import Job
 from icefire.corpus import SPAN, Corpus, map_strings, rows_of, with_columns
 from icefire.edits import read_rounds, to_edited
+from icefire.recipe.sentences import PLACE_COLUMNS
 from icefire.records import Span
 
 TO_HYDRATE = ("url", "checksum", "thread", "source")
@@ -60,6 +61,11 @@ def _items(comments: pa.Table, posts: pa.Table, job: Job) -> pa.Table:
             columns[name] = map_strings(comments[name], job.item_id)
         else:
             columns[name] = comments[name]
+    if job.recipe.sentences and job.recipe.sentences.document_tasks:
+        document, *place = comments["extent"].flatten()
+        columns |= dict(
+            zip(PLACE_COLUMNS, [map_strings(document, job.item_id), *place], strict=True)
+        )
     if "fold" in comments.column_names:
         columns["fold"] = comments["fold"]
     return pa.table(columns)

@@ -14,6 +14,7 @@ from icefire.labels import coefficients
 from icefire.labels.annotators import Annotator, Pair, annotator_reports, pair_reports
 from icefire.labels.arrays import Bools, Ints, flatten, numbers
 from icefire.labels.coefficients import Estimate, Interval
+from icefire.labels.teams import teams
 from icefire.labels.votes import Votes, adjudicators, votes_on
 from icefire.recipe import Recipe
 from icefire.recipe.tasks import Task
@@ -70,7 +71,8 @@ def measure(
     for name, task in recipe.tasks.items():
         votes = votes_on(name, corpus.answers, recipe.tasks)
         votes = votes.where(~votes.by(adjudicators(name, recipe.tasks)))
-        measured[name] = _measure_task(votes, task, corpus.comments, recipe.annotator_groups, alias)
+        groups = recipe.annotator_groups or (teams(votes) if recipe.annotation.by_group else {})
+        measured[name] = _measure_task(votes, task, corpus.comments, groups, alias)
     return measured
 
 

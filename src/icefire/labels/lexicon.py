@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from icefire.errors import IcefireError
-from icefire.records import Span
-from icefire.words import TOKEN, Token, has_lemmatiser, is_inflected, lemma, plain, tokenise
+from icefire.records import Span, Token
+from icefire.words import TOKEN, has_lemmatiser, is_inflected, lemma, plain, tokenise
 
 Words = tuple[str, ...]
 

@@ -10,9 +10,6 @@ from icefire.labels.span_scores import mean_span_f1
 from icefire.records import Span
 from icefire.words import lemma, plain, tokenise
 
-MIN_COUNT = 3
-SHARE = 0.5
-
 Example = tuple[str, Sequence[Span]]
 
 
@@ -28,8 +25,8 @@ class Effect(NamedTuple):
 def learn(
     examples: Iterable[Example],
     language: str | None = None,
-    min_count: int = MIN_COUNT,
-    share: float = SHARE,
+    min_count: int = 3,
+    share: float = 0.5,
 ) -> Lexicon:
     """The words seen `min_count` times, and inside a span in at least `share` of those.
 

@@ -1,15 +1,17 @@
 """Read word lists: a line per expression, a table per category, one table for all, or IceTaboo."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from icefire.corpus import TEXT
-from icefire.errors import IcefireError, raise_together
+from icefire.errors import IcefireError, raise_together, suggest
 from icefire.files import read_text
-from icefire.tables import SUFFIXES, Sheet, read_table, write_table
+from icefire.recipe.lexicon import WordList
+from icefire.recipe.tasks import Task
+from icefire.tables import SUFFIXES, Sheet, fold, read_table, write_table
 from icefire.words import plain
 
 LONGEST_EXPRESSION = 200  # characters
@@ -47,6 +49,29 @@ def read_list(path: Path, language: str = "en") -> list[Entry]:
     return entries
 
 
+def categorise(
+    entries: Sequence[Entry], settings: WordList, task: Task
+) -> list[tuple[str, str | None]]:
+    """Each expression with its label. Where one has several, the task's first label comes first."""
+    labels = task.meanings
+    labels |= {fold(own): labels.get(fold(to), to) for own, to in settings.categories.items()}
+    skipped = set(map(fold, settings.skip))
+    labelled = []
+    faults: dict[str, str] = {}
+    for expression, own, place in entries:
+        category = fold(own if settings.category is None else settings.category)
+        label = labels.get(category, category) if task.labels and category else None
+        if label is not None and label not in task.labels and fold(own) not in skipped:
+            advice = (
+                f"{suggest(label, task.labels)} Or add it to the file's `categories` or `skip`."
+            )
+            faults.setdefault(label, f'{place}: its category "{label[:40]}" is no label. {advice}')
+        elif fold(own) not in skipped:
+            labelled.append((expression, label))
+    raise_together(faults.values())
+    return sorted(labelled, key=lambda entry: [*task.labels, None].index(entry[1]))
+
+
 def write_list(entries: Mapping[str, str | None], path: Path) -> None:
     expressions = sorted(entries)
     categories = pa.array((entries[expression] for expression in expressions), TEXT)
@@ -74,8 +99,8 @@ def _read_file(path: Path, language: str) -> Iterator[Entry]:
         column = sheet.find("category")
         others = (name for name in sheet.columns if name != column)
         first = sheet.find("expression") or next(others, "expression")
-        for index, (expression, category) in enumerate(sheet.rows(first, column or first)):
-            yield Entry(expression, category if column else path.stem, sheet.place(index))
+        for index, row in enumerate(sheet.rows(first, column) if column else sheet.rows(first)):
+            yield Entry(row[0], row[1] if column else path.stem, sheet.place(index))
 
 
 def _read_icetaboo(sheet: Sheet) -> Iterator[Entry]:

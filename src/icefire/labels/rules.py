@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from icefire.labels.arrays import Bools, Ints, sole_best
+from icefire.labels.arrays import Bools, Ints, distinct, sole_best
 from icefire.labels.spans import Spans
 from icefire.labels.votes import Votes
 from icefire.recipe.rules import Rule
@@ -126,10 +126,10 @@ def yes_or_no(question: Votes, rule: Rule) -> Ints:
 def merge_spans(votes: Votes, rule: Rule) -> tuple[Spans, Bools]:
     """Each item's spans, and the items that the rule decides."""
     decided = votes.answered > 0
-    if rule.rule in ("identical_spans", "unanimous", "adjudicator"):
+    if rule.rule in ("identical_spans", "unanimous", "adjudicator", "lexicon"):
         spans, support = votes.spans.untyped().distinct().moved(votes.item).counted()
         if rule.rule == "identical_spans":
-            markers = np.bincount(votes.item[np.unique(votes.spans.owner)])
+            markers = np.bincount(votes.item[distinct(votes.spans.owner)])
             spans = spans.take(_reaches(support, rule.share or 0.5, markers[spans.owner]))
         else:
             decided[spans.owner[support < votes.answered[spans.owner]]] = False

@@ -70,6 +70,8 @@ class _Scan:
     def file(self, path: Path) -> Iterator[str]:
         if path.suffix == ".parquet":
             return self._table(path)
+        if path.suffix == ".conll":  # the column `tokens` again
+            return iter(())
         if path.suffix == ".json":
             return self._generated(list(_json_strings(json.loads(path.read_bytes()), "")))
         if path.suffix == ".svg":
@@ -94,7 +96,8 @@ class _Scan:
         return "a column" if any(self._finder.find_certain([column])) else f'column "{column}"'
 
     def _column(self, name: str, values: pa.Array) -> Iterator[tuple[str, str]]:
-        if {name, name.partition(".")[0]} & set(self._known.address_columns):
+        # Tokens are pieces of `text`, which is checked whole. Alone, a price looks like a phone.
+        if {name, name.partition(".")[0]} & {*self._known.address_columns, "tokens"}:
             return
         texts: list[str] = pc.unique(values).drop_null().to_pylist()
         if _ID_COLUMN.fullmatch(name):

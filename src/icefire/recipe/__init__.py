@@ -1,6 +1,6 @@
 """A recipe: the one TOML file that describes a dataset."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -10,8 +10,10 @@ from icefire.errors import IcefireError, raise_together
 from icefire.recipe.annotation import Annotation
 from icefire.recipe.base import Settings, read_toml, validate
 from icefire.recipe.files import SourceFile
+from icefire.recipe.lexicon import Labelling, labelling_faults
 from icefire.recipe.privacy import Privacy
 from icefire.recipe.release import Clean, Licence, Release, Sampling, Splits
+from icefire.recipe.sentences import Sentences, sentence_faults
 from icefire.recipe.sites import Scraping, Site
 from icefire.recipe.tasks import Task, task_faults
 
@@ -38,6 +40,8 @@ class Recipe(Settings):
     scraping: Scraping = Scraping()
     privacy: Privacy = Privacy()
     clean: Clean = Clean()
+    sentences: Sentences | None = None
+    lexicon: Labelling | None = None
     sampling: Sampling | None = None
     tasks: dict[str, Task] = {}
     retired_tasks: list[str] = []
@@ -58,8 +62,18 @@ def read_recipe(path: Path, find: Callable[[str], Path | None]) -> Recipe:
             raise IcefireError(f"{path}, include: there is no builders/{name}. Check its name.")
         values = _merge(values, read_toml(included))
     recipe = validate(Recipe, _merge(values, own), path)
-    raise_together(f"{path}, {fault}" for fault in task_faults(recipe.tasks))
+    raise_together(f"{path}, {fault}" for fault in _faults(recipe))
     return recipe
+
+
+def _faults(recipe: Recipe) -> Iterator[str]:
+    yield from task_faults(recipe.tasks)
+    if recipe.sentences:
+        yield from sentence_faults(recipe.sentences, recipe.tasks, recipe.release)
+    if recipe.lexicon:
+        yield from labelling_faults(recipe.lexicon, recipe.tasks)
+    if (recipe.lexicon is None) == any(file.lexicon for file in recipe.files):
+        yield "lexicon: the table and a file with `lexicon = {}` need each other. Add the other."
 
 
 def _merge(base: Any, changes: Any) -> Any:

@@ -11,7 +11,8 @@ class Annotation(Settings):
     annotators: int = Field(2, ge=2, le=100)
     """How many answer each of those items."""
     by_group: bool = False
-    """Give each thread or document whole to one of the `annotator_groups`."""
+    """Give each thread or document whole to one of the `annotator_groups`. If none are named,
+    agreement is measured for each set of annotators who share items."""
     daily_limit: int | None = Field(None, ge=1)
     """The most comments that one annotator is shown in a day."""
     one_at_a_time: bool = False

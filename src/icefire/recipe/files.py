@@ -1,11 +1,12 @@
 """The files that a dataset is read from."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from icefire.recipe.base import Settings
 from icefire.recipe.columns import CommentColumns
+from icefire.recipe.lexicon import WordList
 from icefire.recipe.votes import VoteColumns
 from icefire.records import Split
 
@@ -37,6 +38,10 @@ class SourceFile(Settings):
     """Read comments from it. `{}` recognises the format and obvious headers."""
     votes: VoteColumns | None = None
     """Read votes from it. `{}` recognises the format and obvious headers."""
+    documents: Literal["files", "lines"] | None = None
+    """Read TEI, CoNLL-U, CoNLL and plain text from it, and take these as plain text's documents."""
+    lexicon: WordList | None = None
+    """Read expressions from it. `{}` takes categories from a `category` column or file names."""
 
     @model_validator(mode="after")
     def _is_pinned_and_local(self) -> Self:

@@ -71,6 +71,8 @@ class Release(Settings):
     """Keep the ids of an already published source, instead of keyed hashes."""
     text: bool = True
     """If false, addresses and checksums take the place of the text; see `icefire hydrate`."""
+    tags: bool = False
+    """Also give span tasks as tokens with BIO tags, in their configs and as CoNLL files."""
     gated: bool = False
     """Make people ask for access on the Hub."""
 
@@ -78,4 +80,6 @@ class Release(Settings):
     def _has_no_stray_text(self) -> Self:
         if not self.text and {"post", "preceding"} & set(self.columns):
             raise ValueError("a release without text has no context; remove post and preceding")
+        if not self.text and self.tags:
+            raise ValueError("a release without text has no tokens; remove tags")
         return self

@@ -94,6 +94,7 @@ RULES = {
     "character_share": Definition(
         span="the characters that at least {share} of the annotators marked", takes=("share",)
     ),
+    "lexicon": Definition(span="the matches of the lexicon, which no person has checked"),
     "union": Definition(span="the characters that anyone marked"),
     "intersection": Definition(span="the characters that everyone marked"),
     "unresolved": _for_all_kinds("no label for whatever is still open"),

@@ -8,8 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icefire.recipe import Recipe
+from icefire.recipe.sentences import PLACE_COLUMNS
 from icefire.recipe.tasks import Task
 from icefire.release.features import class_field
+from icefire.release.tags import with_tags
 
 CONTEXT_COLUMNS = ("post_title", "post_text", "preceding")
 SPANS = pa.list_(pa.struct([("start", pa.int32()), ("end", pa.int32())]))
@@ -45,14 +48,25 @@ class Config:
 
 
 def configs(
-    items: pa.Table, answers: pa.Table, decided: Mapping[str, pa.Table], tasks: Mapping[str, Task]
+    items: pa.Table, answers: pa.Table, decided: Mapping[str, pa.Table], recipe: Recipe
 ) -> Iterator[Config]:
     """`answers` and each table of `decided` are sorted by `row`, their item's place in `items`."""
+    tasks = recipe.tasks
     yield Config.of("default", items, _wide(len(items), decided, tasks))
-    brief = items.select([name for name in items.column_names if name not in CONTEXT_COLUMNS])
     for name, task in tasks.items():
         if len(rows := labelled(decided[name])):
-            yield Config.of(name, brief, _task_rows(rows, task))
+            of_documents = recipe.sentences and name in recipe.sentences.document_tasks
+            left_out = CONTEXT_COLUMNS + (PLACE_COLUMNS if of_documents else ())
+            brief = items.select(
+                [column for column in items.column_names if column not in left_out]
+            )
+            own = _task_rows(rows, task)
+            if task.kind == "span" and recipe.release.tags:
+                own = own.set_column(
+                    own.column_names.index("spans"), "spans", _typed(rows["spans"])
+                )
+                own = with_tags(own, items["text"], task.labels)
+            yield Config.of(name, brief, own)
     if len(answers):
         yield Config.of("annotations", items.select(["id"]), _annotations(answers, tasks))
 
@@ -95,12 +109,16 @@ def _task_rows(decided: pa.Table, task: Task) -> pa.Table:
     return table
 
 
+def _typed(column: pa.ChunkedArray) -> pa.ListArray:
+    spans = column.combine_chunks()
+    typed = pa.StructArray.from_arrays(spans.values.flatten(), type=TYPED_SPANS.value_type)
+    return pa.ListArray.from_arrays(spans.offsets, typed)
+
+
 def _annotations(answers: pa.Table, tasks: Mapping[str, Task]) -> pa.Table:
     table = answers.select(["row", "task", "annotator", "labels"])
     if any(task.kind == "span" for task in tasks.values()):
-        spans = answers["spans"].combine_chunks()
-        typed = pa.StructArray.from_arrays(spans.values.flatten(), type=TYPED_SPANS.value_type)
-        table = table.append_column("spans", pa.ListArray.from_arrays(spans.offsets, typed))
+        table = table.append_column("spans", _typed(answers["spans"]))
     for name in ("context", "skipped", "flagged", "origin"):
         table = table.append_column(name, answers[name])
     return table

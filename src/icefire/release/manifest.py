@@ -100,6 +100,14 @@ class Hydration(BaseModel):
     keep: list[str]
 
 
+class Table(BaseModel):
+    """Figures that only some kinds of corpus have."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str | int]]
+
+
 class Manifest(BaseModel):
     format: Literal[1] = 1
     icefire: str
@@ -124,6 +132,7 @@ class Manifest(BaseModel):
     notes: dict[str, int]
     text: TextFacts
     tasks: dict[str, TaskFacts]
+    tables: list[Table] = []
     configs: dict[Inside, ConfigFacts]
     erasures: int  # the size of their record, which shows whether a build predates one
     hydration: Hydration | None = None

@@ -14,6 +14,7 @@ from icefire.records import SPLITS
 from icefire.release.configs import Config
 from icefire.release.features import card_features, parquet_schema
 from icefire.release.manifest import ConfigFacts, SplitFacts
+from icefire.release.tags import write_conll
 
 FILE_ROWS = 500_000
 GROUP_BYTES = 32 * 2**20  # the Hub's viewer refuses large row groups
@@ -32,6 +33,8 @@ def write_config(folder: Path, config: Config, splits: pa.ChunkedArray) -> Confi
         ]
         if files:
             facts[split] = SplitFacts(rows=len(indices), files=files)
+        if files and config.name != "default" and "tags" in config.own.column_names:
+            write_conll(folder / "data" / config.name / f"{split}.conll", config.own.take(indices))
     return ConfigFacts(features=card_features(config.schema), splits=facts)
 
 
