@@ -152,3 +152,10 @@ def test_the_tutorial(icefire):
         else:
             exec(block.replace('"default")', '"default", cache_dir="cache")'), names := {})
     assert sum(map(len, names["dataset"].values())) == 11
+
+
+def test_a_column_per_annotator_builds_without_their_names(icefire, init):
+    init(table("text,Sigga,Bjorn,Dragan", "{text},pro,pro,con", "{text},con,con,"))
+    icefire("build", "own", "--processes", "1")
+    assert len(load_dataset("own", "annotations", split="all", cache_dir="cache")) == 45
+    assert not any(b"Sigga" in path.read_bytes() for path in Path("own").rglob("*.*"))

@@ -46,8 +46,8 @@ def init(
     results.print(f"Wrote {path}, for comments in {named(draft.language).name}", style="bold")
     rows = ((key, task.kind, ", ".join(task.labels)) for key, task in tasks.items())
     results.print(table(["task", "kind", "labels"], rows))
-    for task, labels in draft.unmapped.items():
-        results.print(f'{len(labels)} labels are not those of "{task}". Map them in the recipe.')
+    for task in draft.unmapped:
+        results.print(f'Task "{task}" lacks some of the labels found. Map them in the recipe.')
     for spec, unread in draft.files:
         if unread:
             results.print(f"Not read from {spec.name}: {', '.join(unread)}.")

@@ -6,35 +6,22 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from icefire.corpus import ANSWERS, Corpus, with_columns
+from icefire.corpus import Corpus
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.files import read_text, write_text
-from icefire.importers import is_table, read_file, votes
-from icefire.importers.votes.members import members
-from icefire.importers.votes.reading import UNNAMED_TASK, Reading
+from icefire.importers import read_file
 from icefire.languages import guess_language
-from icefire.propose.columns import describe_table
+from icefire.propose.sources import describe, named_answers, with_splits
 from icefire.propose.tasks import Observed, match, observe, parent_of, released_name
 from icefire.propose.text import Draft
 from icefire.recipe import Recipe
 from icefire.recipe.base import read_toml, validate
-from icefire.recipe.columns import CommentColumns
-from icefire.recipe.files import SourceFile
 from icefire.recipe.tasks import Task
-from icefire.recipe.votes import VoteColumns
 from icefire.tables import fold
 from icefire.workspace import Workspace
 
 DEFAULT_TEMPLATE = "sentiment"
 OWN_FOLDERS = ("builders", "cards", "data", "private", "scrapers")
-SPLITS = {
-    "train": "train(ing)?",
-    "validation": "dev|val|valid|validation|trial",
-    "test": "test(set)?",
-}
 TEXTS_FOR_LANGUAGE = 2_000
 
 
@@ -50,7 +37,7 @@ def propose(
     templates = _templates(workspace)
     raise_together(_faults(workspace, name, paths, template, language, list(templates)))
     draft = Draft(name, language or "en", template)
-    draft.files = _with_splits([_describe(path, text, draft.language) for path in paths])
+    draft.files = with_splits([describe(path, text, draft.language) for path in paths])
     recipe = Recipe(name=name, title=name, language=draft.language)
     parts = [
         read_file(path, spec, recipe, workspace)
@@ -65,7 +52,7 @@ def propose(
             )
         if guessed != draft.language:  # its files may be in another code page
             return propose(workspace, name, paths, template, guessed, text)
-    observed = observe(_named_answers(draft, parts))
+    observed = observe(named_answers(draft, parts))
     if not template:
         fitting = (key for key, tasks in templates.items() if _fits(observed, tasks))
         draft.template = next(fitting, None) if observed else DEFAULT_TEMPLATE
@@ -91,14 +78,11 @@ def write(workspace: Workspace, draft: Draft, paths: Sequence[Path]) -> Path:
 
 
 def _templates(workspace: Workspace) -> dict[str, dict[str, Task]]:
-    paths = {
-        n: workspace.find(f"builders/tasks/{n}.toml") for n in workspace.names("builders/tasks")
-    }
     blank = {"name": "template", "title": "", "language": "en"}
     return {
         name: validate(Recipe, read_toml(path) | blank, path).tasks
-        for name, path in paths.items()
-        if path
+        for name in workspace.names("builders/tasks")
+        if (path := workspace.find(f"builders/tasks/{name}.toml"))
     }
 
 
@@ -131,53 +115,6 @@ def _faults(
             yield f"{copy} already exists and differs from {path}. Move one of them away."
         elif copy.parent.resolve().is_relative_to(path.resolve()):
             yield f"{path} would be copied into itself. Give the files in it instead."
-
-
-def _describe(path: Path, text: str | None, language: str) -> tuple[SourceFile, list[str]]:
-    name, reading = path.resolve().name, Reading(language=language)
-    if name.startswith(".") or ":" in name or "\\" in name:
-        raise IcefireError(f"{path}: a recipe cannot name this file. Give it a plainer name.")
-    files = members(path)
-    is_export = votes.read_export(files, reading) is not None
-    if not is_export and is_table(path, language):
-        return describe_table(path, text, reading)
-    comments = CommentColumns(text=text)
-    if is_export or votes.holds_votes(files, reading):
-        return SourceFile(name=name, votes=VoteColumns(), comments=comments if text else None), []
-    return SourceFile(name=name, comments=comments), []
-
-
-def _with_splits(files: list[tuple[SourceFile, list[str]]]) -> list[tuple[SourceFile, list[str]]]:
-    """Files called train and test are the source's official splits."""
-
-    def split_of(spec: SourceFile) -> str | None:
-        words = re.findall("[a-z]+", spec.name.lower()) if spec.comments else []
-        fitting = (
-            key for key, rule in SPLITS.items() for word in words if re.fullmatch(rule, word)
-        )
-        return next(fitting, None)
-
-    if len({split_of(spec) for spec, _ in files} - {None}) < 2:
-        return files
-    return [(spec.model_copy(update={"split": split_of(spec)}), unread) for spec, unread in files]
-
-
-def _named_answers(draft: Draft, parts: list[Corpus]) -> pa.Table:
-    """A file that names no task answers the one of another file whose labels it uses."""
-    tables = [part.answers for part in parts]
-    named = observe(pa.concat_tables([ANSWERS.empty_table(), *tables]))
-    for index, (spec, unread) in enumerate(draft.files):
-        if not (spec.votes and spec.votes.label and not spec.votes.task):
-            continue
-        labels = set(pc.list_flatten(tables[index]["labels"]).to_pylist())
-        fitting = [t.name for t in named if t.name != UNNAMED_TASK and labels <= set(t.counts)]
-        if len(fitting) == 1 and labels:
-            columns = spec.votes.model_copy(
-                update={"label": None, "tasks": {fitting[0]: spec.votes.label}}
-            )
-            draft.files[index] = spec.model_copy(update={"votes": columns}), unread
-            tables[index] = with_columns(tables[index], task=[fitting[0]] * len(tables[index]))
-    return pa.concat_tables([ANSWERS.empty_table(), *tables])
 
 
 def _fits(observed: list[Observed], tasks: Mapping[str, Task]) -> bool:

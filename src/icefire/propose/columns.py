@@ -16,6 +16,7 @@ from icefire.importers.votes.cells import SEPARATORS, TICKS, split
 from icefire.importers.votes.layout import count_distinct, find_column, offset_columns, varies
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.table import VoteTable
+from icefire.propose.text import Entry
 from icefire.recipe.columns import CommentColumns
 from icefire.recipe.files import SourceFile
 from icefire.recipe.votes import VoteColumns
@@ -26,8 +27,7 @@ REPEATS_TO_TELL = 100
 TAG = r"(?i)</(p|div|a|b|i|span)>|<br\s*/?>"
 
 
-def describe_table(path: Path, text: str | None, reading: Reading) -> tuple[SourceFile, list[str]]:
-    """The file's entry in the recipe, and the columns that may hold labels but are not read."""
+def describe_table(path: Path, text: str | None, reading: Reading) -> Entry:
     spec = SourceFile(name=path.name)
     named = spec.model_copy(update={"comments": CommentColumns(text=text)})
     sheet = votes.open_table(path, replace(reading, spec=named))

@@ -10,13 +10,15 @@ from jinja2 import Environment, StrictUndefined
 
 from icefire.recipe.files import SourceFile
 
+Entry = tuple[SourceFile, list[str]]  # with the columns that may hold labels but are not read
+
 
 @dataclass
 class Draft:
     name: str
     language: str
     template: str | None = None
-    files: list[tuple[SourceFile, list[str]]] = field(default_factory=list)  # with unread columns
+    files: list[Entry] = field(default_factory=list)
     tasks: dict[str, dict[str, object]] = field(default_factory=dict)  # settings, by name
     counts: dict[str, Mapping[str, int]] = field(default_factory=dict)  # of labels, by task
     unmapped: dict[str, list[str]] = field(default_factory=dict)  # labels outside the template

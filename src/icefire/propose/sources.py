@@ -1,0 +1,72 @@
+"""The entries of a user's files in a proposed recipe."""
+
+import re
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.corpus import ANSWERS, Corpus, with_columns
+from icefire.errors import IcefireError
+from icefire.importers import is_table, votes
+from icefire.importers.votes.members import members
+from icefire.importers.votes.reading import UNNAMED_TASK, Reading
+from icefire.propose.columns import describe_table
+from icefire.propose.tasks import observe
+from icefire.propose.text import Draft, Entry
+from icefire.recipe.columns import CommentColumns
+from icefire.recipe.files import SourceFile
+from icefire.recipe.votes import VoteColumns
+
+SPLITS = {
+    "train": "train(ing)?",
+    "validation": "dev|val|valid|validation|trial",
+    "test": "test(set)?",
+}
+
+
+def describe(path: Path, text: str | None, language: str) -> Entry:
+    name, reading = path.resolve().name, Reading(language=language)
+    if name.startswith(".") or ":" in name or "\\" in name:
+        raise IcefireError(f"{path}: a recipe cannot name this file. Give it a plainer name.")
+    files = members(path)
+    is_export = votes.read_export(files, reading) is not None
+    if not is_export and is_table(path, language):
+        return describe_table(path, text, reading)
+    comments = CommentColumns(text=text)
+    if is_export or votes.holds_votes(files, reading):
+        return SourceFile(name=name, votes=VoteColumns(), comments=comments if text else None), []
+    return SourceFile(name=name, comments=comments), []
+
+
+def with_splits(files: list[Entry]) -> list[Entry]:
+    """Files called train and test are the source's official splits."""
+
+    def split_of(spec: SourceFile) -> str | None:
+        words = re.findall("[a-z]+", spec.name.lower()) if spec.comments else []
+        fitting = (
+            key for key, rule in SPLITS.items() for word in words if re.fullmatch(rule, word)
+        )
+        return next(fitting, None)
+
+    if len({split_of(spec) for spec, _ in files} - {None}) < 2:
+        return files
+    return [(spec.model_copy(update={"split": split_of(spec)}), unread) for spec, unread in files]
+
+
+def named_answers(draft: Draft, parts: list[Corpus]) -> pa.Table:
+    """A file that names no task answers the one of another file whose labels it uses."""
+    tables = [part.answers for part in parts]
+    named = observe(pa.concat_tables([ANSWERS.empty_table(), *tables]))
+    for index, (spec, unread) in enumerate(draft.files):
+        if not (spec.votes and spec.votes.label and not spec.votes.task):
+            continue
+        labels = set(pc.list_flatten(tables[index]["labels"]).to_pylist())
+        fitting = [t.name for t in named if t.name != UNNAMED_TASK and labels <= set(t.counts)]
+        if len(fitting) == 1 and labels:
+            columns = spec.votes.model_copy(
+                update={"label": None, "tasks": {fitting[0]: spec.votes.label}}
+            )
+            draft.files[index] = spec.model_copy(update={"votes": columns}), unread
+            tables[index] = with_columns(tables[index], task=[fitting[0]] * len(tables[index]))
+    return pa.concat_tables([ANSWERS.empty_table(), *tables])
