@@ -60,6 +60,7 @@ def render(engine, thread, parent=None, depth=0):
             "paragraphs": "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs),
             "lines": "<br>".join(paragraphs),
             "replies": replies and engine["nest"].format(replies),
+            "stripe": "odd" if number % 2 else "even",
             "kind": "odgovor" if depth else "objava",
         }
         parts.append(engine["each"].format(**values, depth=depth, indent=20 * depth))

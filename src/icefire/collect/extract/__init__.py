@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, islice
 from urllib.parse import urldefrag
 
 from lxml import etree
@@ -92,7 +93,7 @@ def _anchors(blocks: list[Element]) -> list[str | None]:
 
 
 def _anchor(block: Element) -> str | None:
-    for element in (block, *block[:2]):
+    for element in chain([block], block[:2], islice(block.iterdescendants("div", "table"), 3)):
         name = element.get("id") or element.get("name") or element.get("data-id") or ""
         if re.search(r"\d", name):
             return re.sub(r"^(?:li|div|js)-", "", name)

@@ -18,6 +18,7 @@ from icefire.collect.extract.judge import (
     LENGTH,
     Run,
     are_comments,
+    is_item,
     is_numbered,
     named_as,
     unsigned_comments,
@@ -30,6 +31,7 @@ LONGEST_RUN = 100  # siblings
 NAMED_WEIGHT = 4.0  # for blocks that the page itself calls comments
 # These choose between a block and a wrapper with the same content.
 NUMBERED_WEIGHT = 1.1
+WRAPPER_WEIGHT = 0.4
 TAG_WEIGHTS = {"li": 1.1, "article": 1.05, "ul": 0.8, "ol": 0.8, "section": 0.9}
 
 
@@ -94,7 +96,7 @@ class MarkedPage:
         stamps = self._own_stamps(group)
         common = _common(list(stamps.values()))
         blocks = [block for block in group if 3 * len(stamps[block] & common) >= len(common)]
-        if not common or not blocks:
+        if not common or not blocks or (len(blocks) == 1 and not self._may_stand_alone(blocks[0])):
             return None
         runs = self._runs(blocks, common)
         lengths = {run[0]: sum(map(self.length, run)) for run in runs}
@@ -106,6 +108,8 @@ class MarkedPage:
         kinds = {kind for kind, _, _ in (*common, *beside)}
         weight = len(kinds) * (NAMED_WEIGHT if named_as(blocks, "comment") else 1)
         likeness = TAG_WEIGHTS.get(first.tag, 1) * (NUMBERED_WEIGHT if is_numbered(first) else 1)
+        if len(blocks) == 1 and not is_item(first) and not is_numbered(first):
+            likeness *= WRAPPER_WEIGHT
         weight *= likeness ** (1 / len(blocks)) * len(common) ** 0.1
         return Candidate(size * weight * (len(blocks) / len(group)) ** 0.5, runs, kinds)
 
@@ -120,9 +124,8 @@ class MarkedPage:
             yield from (other for other in first.getparent() if make(other) == make(first))
 
     def _may_stand_alone(self, block: Element) -> bool:
-        if block.tag in ("li", "dt") or roles(block) >= {"comment", "body"}:
-            return True
-        return bool(roles(block) & {"comment", "post"}) and block not in self.with_several_dates
+        is_named = bool(roles(block) & {"comment", "post"})
+        return is_item(block) or (is_named and block not in self.with_several_dates)
 
     def _nested(self, blocks: list[Element]) -> Iterator[tuple[Element, Element]]:
         """Each block that is inside another, with the nearest of those."""

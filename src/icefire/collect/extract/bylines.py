@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -108,6 +109,9 @@ class Bylines:
                     yield element
             if around is dates[0] or around is dates[0].getparent():
                 yield around
+            for before in islice(around.itersiblings("span", "div", preceding=True), 1):
+                if before is not body and len(line(before).split()) <= 3:
+                    yield before
 
     def _name_in(self, author: Element) -> str | None:
         """In "by <a>Anna</a> from Split", the name is the first thing that is set apart."""

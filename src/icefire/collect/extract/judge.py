@@ -16,9 +16,11 @@ CONTEXT_DEPTH = 4  # how many ancestors may say what a block is
 SAMPLE_RUNS = 10
 FEED_BLOCKS = 10  # this many numbered and timed messages are a feed, even without authors
 HEADLINE_CHARACTERS = 15
+NAME_LINK_CHARACTERS = 40
 SENTENCE_CHARACTERS = 25
 LENGTH = etree.XPath("string-length(normalize-space())")
 HEADING_BEFORE = etree.XPath("string(preceding::*[self::h2 or self::h3 or self::h4][1])")
+WORDS_BEFORE = etree.XPath("string(preceding::text()[normalize-space()][1])")
 SIGNED = re.compile(
     r"\b(wrote|said|says|schrieb|a écrit|skrifaði|skrev|napisa\w+|(?i:posted by))\b"
 )
@@ -32,12 +34,14 @@ def are_comments(runs: list[Run], kinds: set[str]) -> bool:
     if len(blocks) == 1:
         is_likely = _is_lone_comment(blocks[0], is_named, is_signed)
     else:
+        numbered = all(map(is_numbered, blocks))
         is_likely = (
             is_named
             or is_signed
-            or named_as(blocks, "post")
-            or (len(blocks) >= FEED_BLOCKS and kinds == {"date"} and all(map(is_numbered, blocks)))
-            or bool(re.search(COMMENT_WORDS, HEADING_BEFORE(blocks[0]).lower()))
+            or (named_as(blocks, "post") and ("date" in kinds or numbered))
+            or ("date" in kinds and numbered and len(blocks) >= FEED_BLOCKS)
+            or ("date" in kinds and all(map(_links_to_itself, blocks[:3])))
+            or ("date" in kinds and _follows_heading(blocks[0]))
         )
     return is_likely and _have_prose(runs[:SAMPLE_RUNS]) and not _are_teasers(runs[:SAMPLE_RUNS])
 
@@ -66,10 +70,19 @@ def named_as(blocks: list[Element], role: str) -> bool:
 
 def _is_lone_comment(block: Element, is_named: bool, is_signed: bool) -> bool:
     """With nothing to compare it with, one block might as well be the article or its byline."""
-    is_called_so = is_named and (block.tag == "li" or roles(block) >= {"comment", "body"})
-    if is_called_so or (is_named and is_signed) or (is_signed and _links_to_itself(block)):
-        return _is_section(block)
-    return False
+    if not _is_section(block):
+        return False
+    if is_named and (is_signed or is_item(block)):
+        return True
+    members = (link for link in block.iter("a") if "author" not in link.get("href", ""))
+    is_forum_post = "post" in roles(block) and is_numbered(block) and any(map(is_profile, members))
+    has_body = any("body" in roles(inner) for inner in block.iterdescendants("*"))
+    return is_signed and ((is_forum_post and has_body) or _links_to_itself(block))
+
+
+def _follows_heading(block: Element) -> bool:
+    before = (HEADING_BEFORE(block), WORDS_BEFORE(block))
+    return any(re.search(COMMENT_WORDS, words.strip()[:40].lower()) for words in before)
 
 
 def _is_section(element: Element) -> bool:
@@ -104,7 +117,8 @@ def _points_away(block: Element) -> bool:
             continue
         near = frozenset().union(*map(roles, [link, *link[:2], *islice(link.iterancestors(), 2)]))
         is_headline = "title" in near or (2 * length > whole and "://" not in line(link))
-        if is_headline and not near & {"author", "date"} and "nofollow" not in link.get("rel", ""):
+        is_name = near & {"author", "date"} or "nofollow" in link.get("rel", "")
+        if is_headline and not (is_name and length < NAME_LINK_CHARACTERS):
             return not _links_to_itself(block)
     return False
 
@@ -113,6 +127,11 @@ def _links_elsewhere(block: Element) -> bool:
     links = (link for link in block.iter("a") if not link.get("href", "#").startswith("#"))
     is_long = any(LENGTH(link) >= HEADLINE_CHARACTERS and not is_profile(link) for link in links)
     return is_long and not _links_to_itself(block)
+
+
+def is_item(block: Element) -> bool:
+    """Whether an element presents itself as one comment, and not as a place for several."""
+    return block.tag in ("li", "dt") or roles(block) >= {"comment", "body"}
 
 
 def is_numbered(block: Element) -> bool:

@@ -8,7 +8,7 @@ from lxml import etree
 from icefire.collect.extract.roles import Element, roles, shape
 
 Marks = dict[Element, Literal["author", "date"]]
-Stamp = tuple[str, str, str]  # a mark's kind, its shape and its parent's shape
+Stamp = tuple[str, str, str]  # a mark's kind, its shape and something of its parent's
 
 LINE_CHARACTERS = 110  # a longer text is prose, whatever date it mentions
 LINE_TAGS = {"p", "div", "dt", "td", "h3", "h4", "h5", "h6"}
@@ -24,6 +24,7 @@ STRING = etree.XPath("string()", smart_strings=False)
 HAS_DIGIT = re.compile("[0-9]").search
 PROFILE = re.compile(
     r"[/?=](?:member|profile?\b|(?:users?|u|author|people|benutzer|nutzer)[/=?.-]|showuser|@\w+/?$)"
+    r"(?!/?(?:log|sign|regist))"
 )
 
 
@@ -52,7 +53,8 @@ def find_marks(root: Element) -> Marks:
 
 
 def stamp(mark: Element, marks: Marks) -> Stamp:
-    return marks[mark], shape(mark), shape(mark.getparent())
+    own, parent = shape(mark), mark.getparent()
+    return marks[mark], own, shape(parent) if own == mark.tag else parent.tag
 
 
 def is_profile(link: Element) -> bool:

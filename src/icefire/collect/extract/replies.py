@@ -2,10 +2,11 @@
 
 import re
 
-from icefire.collect.extract.roles import Element, roles
+from icefire.collect.extract.roles import Element, roles, shape
 
 PARENT_ATTRIBUTES = ("data-parent-id", "data-parent", "data-parentid", "data-reply-to")
 DEPTH = re.compile(r"(?:depth|level|indent|margin-left|padding-left)[-_:= ]*(\d{1,9})")
+INDENTED = re.compile(r"(?:margin|padding)-left: ?[1-9]|\b[mp][ls]-[1-9]")
 REPLY_CLASS = re.compile(r"\b(?:reply|child|indented|nested|odgovor|antwort|svar)(?:\s|$)")
 
 
@@ -36,9 +37,9 @@ def _by_nesting(blocks: list[Element]) -> list[int | None]:
     parents = []
     for index, block in enumerate(blocks):
         for outer in block.iterancestors():
-            if outer in first_in:
+            if outer in first_in or outer.getparent() is None:
                 break
-            if "replies" in roles(outer) or outer.tag in ("ul", "ol"):
+            if _may_hold_replies(outer):
                 before = filter(first_in.__contains__, outer.itersiblings(preceding=True))
                 previous = next(before, None)
                 if previous is not None and outer not in answered:
@@ -50,6 +51,13 @@ def _by_nesting(blocks: list[Element]) -> list[int | None]:
             if first_in.setdefault(outer, index) != index:
                 break
     return parents
+
+
+def _may_hold_replies(element: Element) -> bool:
+    if "replies" in roles(element) or element.tag in ("ul", "ol"):
+        return True
+    is_repeated = shape(element) == shape(element.getparent()) != element.tag
+    return is_repeated or bool(INDENTED.search(f"{element.get('style')} {element.get('class')}"))
 
 
 def _by_depth(blocks: list[Element]) -> list[int | None]:

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import repeat
+from itertools import islice, repeat
 from typing import TypeAlias
 
 from lxml import etree
@@ -11,7 +11,7 @@ Element: TypeAlias = etree._Element
 
 COMMENT_WORDS = (
     r"[ck]omm?[ea]nt|\bcmm?t|reactie|athugasemd|umm(ae|æ)l|yorum|hozzasz|leserbrief|коммент"
-    r"|g(ue|ae|ä)ste?b[ou]|talkback"
+    r"|g(ue|ae|ä)ste?b[ou]|talkback|disku[sz][ej]|debatt?(en)?$|lesermeinung"
 )
 # A name such as "postAuthor-link2" is read word by word. These count wherever they stand.
 _IN_ANY_WORD = {
@@ -55,6 +55,7 @@ _TAG_ROLES = {
 _STATES = {"has", "no", "not", "is", "with", "can", "tag", "category"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PAIRS = re.compile(r"\b(user|edit) (?=title|by|note|date|reason)| (?=name\b)")
+_VARYING = re.compile(r"[-_]?(\d+|(?<![a-z])([oO]dd|[eE]ven|alt|first|last)(?![a-z]))")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -84,7 +85,8 @@ def without_digits(name: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def _shape(tag: str, names: str | None) -> str:
-    return ".".join([tag, *without_digits(names or "").split()[:1]])
+    steady = (_VARYING.sub("", name) for name in (names or "").split())
+    return ".".join([tag, *islice(filter(None, steady), 1)])
 
 
 @lru_cache(maxsize=20_000)

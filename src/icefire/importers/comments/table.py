@@ -1,8 +1,8 @@
 """A table with a comment in each row: copied by hand, or published as a dataset."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from icefire.corpus import COMMENTS, POSTS, TEXT, Corpus, map_strings, rows_of
+from icefire.corpus import COMMENTS, POSTS, TEXT, Corpus, map_strings, rows_of, to_table
 from icefire.dates import Order, orders_shown, read_date
 from icefire.errors import IcefireError, raise_together
 from icefire.importers.comments.headers import find_columns
@@ -28,6 +28,9 @@ SPLIT_NAMES: dict[str, str] = {
 }
 # The end of an address that points at one comment on a page.
 COMMENT_IN_URL = re.compile(r"#.*|[?&](?:comment_id|reply_comment_id|lc)=.*")
+# A spreadsheet's count of days, which shows when a cell has lost its date format: 1982 to 2064.
+SERIAL_DATE = re.compile(r"[345]\d{4}([.,]\d+)?")
+SERIAL_ZERO = datetime(1899, 12, 30)
 
 
 def row_ids(sheet: Sheet, columns: CommentColumns) -> list[str]:
@@ -40,38 +43,44 @@ def read_rows(sheet: Sheet, columns: CommentColumns, language: str) -> Corpus:
     """A comment for each row, even where rows repeat one."""
     cells = _cells(sheet, columns)
     raise_together([*_id_faults(sheet, cells), *_split_faults(sheet, cells)])
-    notes: Counter[str] = Counter()
+    unread = 0
     if "created" in cells:
         written = cells["created"]
-        cells["created"] = _read_dates(sheet.name, written, language, columns.date_order)
-        notes["dates that are relative or unreadable, left empty"] += (
-            cells["created"].null_count - written.null_count
-        )
+        cells["created"] = _dates(sheet, cells, columns, language)
+        unread = cells["created"].null_count - written.null_count
     if "split" in cells:
         cells["split"] = map_strings(cells["split"], lambda name: SPLIT_NAMES[fold(name)])
     for part in {"text", "post_title", "post_text"} & set(cells) if columns.html else ():
         cells[part] = map_strings(cells[part], html_to_text)
-    nothing = pa.repeat(pa.scalar([], COMMENTS.field("preceding").type), len(sheet))
-    no_edits = pa.repeat(pa.scalar([], COMMENTS.field("edits").type), len(sheet))
-    comments = _table(COMMENTS, len(sheet), cells | {"preceding": nothing, "edits": no_edits})
-    return Corpus(comments, _posts(cells), notes=notes)
+    corpus = Corpus(_table(COMMENTS, len(sheet), cells), _posts(cells))
+    return corpus.note({"dates that are relative or unreadable, left empty": unread})
 
 
-def _read_dates(name: str, cells: Any, language: str, order: Order | None) -> Any:
-    """A column of dates, all with day and month in the same order."""
-    orders = _orders(cells, order)
-    if len(orders) > 1:
+def _dates(sheet: Sheet, cells: Cells, columns: CommentColumns, language: str) -> Any:
+    """The dates that are plain in any language, and then those with its names for months."""
+    if len(_orders(cells["created"], columns)) > 1:
         raise IcefireError(
-            f"{name}: its dates do not show whether the day or the month comes first. Say which "
-            'with --date-order, or with comments = { date_order = "day-first" } in a recipe.'
+            f"{sheet.name}: its dates do not show whether the day or the month comes first. Say "
+            'which with --date-order, or with comments = { date_order = "day-first" } in a recipe.'
         )
-    return map_strings(
-        cells, partial(read_date, language=language, order=min(orders, default=None))
+    others = pc.if_else(cells["plain date"].is_null(), cells["created"], None)
+    return pc.coalesce(
+        cells["plain date"], map_strings(others, partial(read_date, language=language))
     )
 
 
-def _orders(dates: Any, given: Order | None) -> set[Order]:
-    return {given} if given else orders_shown(dates.unique().drop_null().to_pylist())
+def _orders(dates: Any, columns: CommentColumns) -> set[Order]:
+    if columns.date_order:
+        return {columns.date_order}
+    numeric = dates.filter(pc.invert(pc.match_substring_regex(dates, r"^\d{4}-")))
+    return orders_shown(numeric.unique().to_pylist())
+
+
+def _plain_date(cell: str, order: Order | None) -> str | None:
+    if not SERIAL_DATE.fullmatch(cell):
+        return read_date(cell, order=order)
+    moment = SERIAL_ZERO + timedelta(minutes=round(float(cell.replace(",", ".")) * 24 * 60))
+    return moment.date().isoformat() if cell.isdigit() else moment.isoformat(timespec="minutes")
 
 
 def _cells(sheet: Sheet, columns: CommentColumns) -> Cells:
@@ -82,13 +91,16 @@ def _cells(sheet: Sheet, columns: CommentColumns) -> Cells:
     for part, column in found.items():
         trimmed = pc.utf8_trim_whitespace(sheet.table[column])
         cells[part] = pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+    if "author" in cells:
+        cells["author"] = map_strings(cells["author"], lambda name: " ".join(name.split()))
+    if "created" in cells:
+        order = min(_orders(cells["created"], columns), default=None)
+        cells["plain date"] = map_strings(cells["created"], partial(_plain_date, order=order))
     if "thread" not in cells and "url" in cells:
         cells["thread"] = map_strings(cells["url"], partial(COMMENT_IN_URL.sub, ""))
     elif "thread" not in cells and {"post_title", "post_text"} & set(cells):
         cells["thread"] = _content_ids(cells, "post_title", "post_text")
-    if "id" not in cells or cells["id"].null_count:
-        hashes = _content_ids(_with_plain_dates(cells, columns), "text", "thread", "author", "day")
-        cells["id"] = pc.coalesce(cells.get("id", hashes), hashes)
+    cells["id"] = _ids(cells)
     if "parent" in cells:
         is_top = pc.is_in(cells["parent"], pa.array(["0", "root", "None", "NULL", "null"]))
         is_top = pc.and_not(is_top, pc.is_in(cells["parent"], cells["id"]))
@@ -96,28 +108,33 @@ def _cells(sheet: Sheet, columns: CommentColumns) -> Cells:
     return cells
 
 
-def _with_plain_dates(cells: Cells, columns: CommentColumns) -> Cells:
-    """Add each date in one spelling, so that saving the sheet in another way keeps its ids."""
-    if "created" not in cells:
-        return cells
-    order = min(_orders(cells["created"], columns.date_order), default=None)
-
-    def plain(cell: str) -> str:
-        return (read_date(cell, order=order) or cell)[:16].removesuffix("T00:00")
-
-    return cells | {"day": map_strings(cells["created"], plain)}
+def _ids(cells: Cells) -> Any:
+    if "id" in cells and not cells["id"].null_count:
+        return cells["id"]
+    if "created" in cells:
+        # In one spelling and to the minute, so that saving the sheet in another way keeps its ids.
+        minutes = pc.utf8_slice_codeunits(pc.coalesce(cells["plain date"], cells["created"]), 0, 16)
+        cells = cells | {"created": pc.replace_substring(minutes, "T00:00", "")}
+    hashes = _content_ids(cells, "text", "thread", "author", "created")
+    return pc.coalesce(cells.get("id", hashes), hashes)
 
 
 def _content_ids(cells: Cells, *parts: str) -> Any:
     present = [part for part in parts if part in cells]
     rows = rows_of(pa.table({part: cells[part] for part in present}), *present)
-    hashes = (content_id(*row) if any(cell is not None for cell in row) else None for row in rows)
-    return pa.chunked_array([pa.array(hashes, TEXT)])
+    hashes = ((content_id(*row) if row.count(None) < len(row) else None,) for row in rows)
+    return to_table(hashes, pa.schema([("id", TEXT)]))["id"]
 
 
 def _table(schema: pa.Schema, length: int, cells: Cells) -> pa.Table:
-    columns = [cells.get(part.name, pa.nulls(length, part.type)) for part in schema]
-    return pa.table(columns, schema=schema)
+    def blank(kind: pa.DataType) -> pa.Array:
+        if not pa.types.is_list(kind):
+            return pa.nulls(length, kind)
+        return pa.ListArray.from_arrays(
+            np.zeros(length + 1, np.int32), pa.array([], kind.value_type)
+        )
+
+    return pa.table([cells.get(part.name, blank(part.type)) for part in schema], schema=schema)
 
 
 def _posts(cells: Cells) -> pa.Table:
