@@ -52,7 +52,7 @@ def agreement(
     if as_json:
         tasks = {name: asdict(result) for name, result in measured.items()}
         only = next(({"task": name, **tasks[name]} for name in tasks if len(tasks) == 1), None)
-        print(json.dumps({"format": 1, **(only or {"tasks": tasks})}, indent=2))
+        print(json.dumps({"format": 1, **(only or {"tasks": tasks})}, indent=2, ensure_ascii=False))
     else:
         _show(measured, markdown, latex)
 

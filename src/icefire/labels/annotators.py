@@ -57,7 +57,7 @@ def annotator_reports(votes: Votes, names: Sequence[str], kind: str) -> list[Ann
     """The busiest come first."""
     others = votes.answered[votes.item] - 1
     agreed, possible = _shared_characters(votes) if kind == "span" else _same_answers(votes)
-    answers, overlap, agreed, possible = (
+    answers, overlap, hits, tries = (
         np.bincount(votes.annotator, weights, len(names))
         for weights in (None, others > 0, agreed / others.clip(1), possible / others.clip(1))
     )
@@ -69,7 +69,7 @@ def annotator_reports(votes: Votes, names: Sequence[str], kind: str) -> list[Ann
             name,
             int(answers[who]),
             int(overlap[who]),
-            round(float(agreed[who] / possible[who]), DIGITS) if possible[who] else None,
+            round(float(hits[who] / tries[who]), DIGITS) if tries[who] else None,
             {label: share for label, share in zip(votes.labels, shares[who], strict=True) if share},
         )
         for who, name in enumerate(names)

@@ -23,10 +23,14 @@ def numbers(column: Any) -> NDArray[Any]:
 def encode(column: Any) -> tuple[pa.Array, Ints]:
     """The distinct values, sorted so that row order leaves no trace, and each row's number."""
     encoded = whole(pc.dictionary_encode(column, null_encoding="encode"))
-    order = numbers(pc.sort_indices(encoded.dictionary))
+    return in_order(encoded.dictionary, numbers(encoded.indices))
+
+
+def in_order(values: pa.Array, rows: Ints) -> tuple[pa.Array, Ints]:
+    order = numbers(pc.sort_indices(values))
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    return encoded.dictionary.take(order), ranks[numbers(encoded.indices)]
+    return values.take(order), ranks[rows]
 
 
 def positions(column: Any, among: Any) -> Ints:
@@ -56,6 +60,12 @@ def run_starts(*keys: NDArray[Any]) -> Bools:
     starts = np.ones(len(keys[0]), bool)
     starts[1:] = np.any([key[1:] != key[:-1] for key in keys], axis=0)
     return starts
+
+
+def distinct(values: Ints) -> Ints:
+    """As `np.unique`, whose hash table is many times slower on millions of numbers."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
 
 
 def sole_best(scores: NDArray[Any]) -> Ints:

@@ -86,7 +86,7 @@ def alpha(counts: sparse.csr_array, scale: str = "nominal", numbers: Any = None)
         points = points - np.average(points, weights=totals)
 
     def formula(sums: Floats, observed: Floats) -> Floats:
-        return 1 - (sums.sum(axis=1) - 1) * observed / _differences(sums, points)
+        return np.asarray(1 - (sums.sum(axis=1) - 1) * observed / _differences(sums, points))
 
     return estimate(formula, counts, _differences(counts, points) / (counts.sum(axis=1) - 1))
 
@@ -99,7 +99,8 @@ def yes_no_alpha(yes: Floats | Ints, answers: Ints, split_pairs: Floats) -> Esti
     """
 
     def formula(yeses: Floats, total: Floats, observed: Floats) -> Floats:
-        return 1 - (total - 1) * observed / (yeses * (total[:, None] - yeses)).sum(axis=1)
+        expected = (yeses * (total[:, None] - yeses)).sum(axis=1)
+        return np.asarray(1 - (total - 1) * observed / expected)
 
     return estimate(formula, yes, answers, split_pairs)
 

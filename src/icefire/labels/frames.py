@@ -17,7 +17,7 @@ from icefire.corpus import ANSWERS, TEXT, Corpus, rows_of, to_table, with_column
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.labels import coefficients, standalone
 from icefire.labels.agreement import Agreement, measure
-from icefire.labels.arrays import Ints, encode, nest, positions, run_starts
+from icefire.labels.arrays import Ints, distinct, encode, in_order, nest, numbers, positions, whole
 from icefire.labels.decide import decide
 from icefire.recipe import Recipe
 from icefire.recipe.rules import ADJUDICATOR
@@ -77,7 +77,7 @@ def reconcile(
         found = [given.get(label, label) for label in chosen]
         is_list = recipe.tasks[task].kind == "multi"
         labels.append(None if status != "labelled" else found if is_list else found[0])
-    frame = table.drop_columns(["labels", "spans", "status"]).to_pandas()
+    frame: pd.DataFrame = table.drop_columns(["labels", "spans", "status"]).to_pandas()
     frame["item"] = frame["item"].map(_originals(votes["item"]))
     frame.insert(2, "label", pd.Series(labels, dtype=object if None in labels else None))
     return frame if "task" in votes else frame.drop(columns="task")
@@ -96,7 +96,7 @@ def alpha(
         spellings, label = _encode(votes["label"])
         task = standalone.task_of("label", spellings, "single", scale, list(map(str, order)))
         classes = list(map(task.meanings.get, map(fold, spellings.to_pylist())))
-        once_each = run_starts(np.sort(item * np.int64(len(annotators)) + annotator)).all()
+        once_each = len(distinct(item * np.int64(len(annotators)) + annotator)) == len(item)
         if all(classes) and once_each and ADJUDICATOR not in annotators.to_pylist():
             label = positions(pa.array(classes), pa.array(task.labels))[label]
             counts = coefficients.tally(item, label, (len(items), len(task.labels)))
@@ -140,9 +140,11 @@ def _read(
 
 def _encode(column: pd.Series) -> tuple[pa.Array, Ints]:
     """As `encode`, after turning only the distinct values into text."""
-    codes, distinct = pd.factorize(column)
-    is_plain = distinct.inferred_type in ("integer", "string")
-    names, number = encode(pc.cast(pa.array(distinct if is_plain else distinct.astype(str)), TEXT))
+    if pd.api.types.infer_dtype(column) in ("integer", "string"):
+        encoded = whole(pc.dictionary_encode(pa.array(column)))
+        return in_order(encoded.dictionary.cast(TEXT), numbers(encoded.indices))
+    codes, values = pd.factorize(column)
+    names, number = encode(pa.array(values.astype(str), TEXT))
     return names, number[codes]
 
 
@@ -152,5 +154,5 @@ def _strings(column: pd.Series) -> pa.Array:
 
 
 def _originals(column: pd.Series) -> dict[str, Any]:
-    distinct = column.dropna().drop_duplicates()
-    return dict(zip(_strings(distinct).to_pylist(), distinct, strict=True))
+    values = column.dropna().drop_duplicates()
+    return dict(zip(_strings(values).to_pylist(), values, strict=True))

@@ -7,7 +7,16 @@ import numpy as np
 import pyarrow as pa
 
 from icefire.corpus import SPAN
-from icefire.labels.arrays import Bools, Ints, flatten, nest, numbers, positions, run_starts
+from icefire.labels.arrays import (
+    Bools,
+    Ints,
+    distinct,
+    flatten,
+    nest,
+    numbers,
+    positions,
+    run_starts,
+)
 
 OFFSET_BITS = 32  # owner and offset share one number, which lays all the texts end to end
 
@@ -68,7 +77,7 @@ class Spans:
     def layers(self) -> tuple[Self, Ints]:
         """The covered text, cut wherever a span starts or ends, and how many cover each piece."""
         starts, ends = np.sort(self.line(self.start)), np.sort(self.line(self.end))
-        cuts = np.union1d(starts, ends)
+        cuts = distinct(np.concatenate([starts, ends]))
         depth = starts.searchsorted(cuts, "right") - ends.searchsorted(cuts, "right")
         covered = np.flatnonzero(depth)
         owner, start = np.divmod(cuts[covered], 2**OFFSET_BITS)

@@ -11,7 +11,17 @@ import pyarrow.compute as pc
 
 from icefire.corpus import TEXT, Corpus, with_columns
 from icefire.errors import FAULTS_SHOWN, IcefireError, raise_together, suggest
-from icefire.labels.arrays import Ints, encode, flatten, nest, numbers, positions, run_starts, whole
+from icefire.labels.arrays import (
+    Ints,
+    distinct,
+    encode,
+    flatten,
+    nest,
+    numbers,
+    positions,
+    run_starts,
+    whole,
+)
 from icefire.labels.spans import Spans
 from icefire.labels.votes import answers_to, signature
 from icefire.recipe import Recipe
@@ -206,8 +216,7 @@ def _merge_repeats(corpus: Corpus) -> Corpus:
 def _union(lists: Any, group: Ints, count: int) -> pa.ListArray:
     rows, values = flatten(lists)
     names, name = encode(values)
-    keys = np.sort(group[rows] * len(names) + name)
-    rows, name = np.divmod(keys[run_starts(keys)], len(names) or 1)
+    rows, name = np.divmod(distinct(group[rows] * len(names) + name), len(names) or 1)
     return nest(rows, names.take(name), count)
 
 

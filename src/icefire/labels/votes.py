@@ -73,7 +73,7 @@ class Votes:
     def by(self, names: Sequence[str]) -> Bools:
         """Which answers these annotators gave."""
         named = numbers(pc.is_in(self.annotators, pa.array(names, TEXT)))
-        return named[self.annotator]
+        return np.asarray(named[self.annotator])
 
     def about(self, label: int | None) -> Self:
         """A multi-choice task's yes-or-no question: was this label chosen, or was nothing?"""
@@ -86,7 +86,7 @@ class Votes:
     @property
     def sizes(self) -> Ints:
         """How many labels each answer has."""
-        return np.diff(self.chosen.indptr)
+        return np.asarray(np.diff(self.chosen.indptr))
 
     @cached_property
     def answered(self) -> Ints:
