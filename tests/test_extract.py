@@ -21,16 +21,17 @@ THREAD = [
     ("Lára", ["Thanks for writing this."], None),
     ("Edon", ["@Lára yes, and the drawings are at the town hall for anyone to see."], None),
 ]
-TEASER = """<article class="post teaser-{0}" id="post-{0}"><h3><a href="/story-{0}/">Another story
-with the number {0}</a></h3><div class="meta"><a class="author" href="/author/ed/">The Editor</a>
-<time datetime="2020-01-1{0}">1{0} January 2020</time> <a href="/story-{0}/#comments">2 comments</a>
-</div><div class="entry-content"><p>The opening words of story {0}, which go on for a good while
+TEASER = """<article class="post teaser-{0}" id="post-{0}"><h3><a href="/story-{0}/">Another
+story with the number {0}</a></h3><div class="meta">Written for this newspaper by
+<a class="author" href="/author/ed/">The Editor</a> <time>1{0} January 2020</time>
+<a href="/story-{0}/#comments">2 comments</a></div>
+<div class="entry-content"><p>The opening words of story {0}, which go on for a good while
 before they trail off and leave the reader wanting more ...</p></div></article>"""
 RECENT = """<li class="recentcomments"><span class="comment-author-link">Reader {0}</span> on
-<a href="/story-{0}/#comment-7{0}">Another story with the number {0}</a>: said in passing {0}</li>"""
-FRAME = f"""<html lang="en"><head><title>The bridge</title></head><body class="single comments-open">
-<nav><a href="/login">Log in</a></nav><div id="page"><article class="post has-comments" id="post-1">
-<h1>The bridge</h1><p class="byline">By <a class="author" href="/author/ed/">The Editor</a>
+<a href="/story-{0}/#comment-7{0}">Another story with the number {0}</a>: in passing {0}</li>"""
+FRAME = f"""<html lang="en"><head><title>The bridge</title></head><body class="single comments-open"
+><nav><a href="/login">Log in</a></nav><div id="page">
+<article class="post has-comments" id="post-1"><h1>The bridge</h1><p class="byline">By <a class="author" href="/author/ed/">The Editor</a>
 <time datetime="2020-03-01">1 March 2020</time></p><div class="entry-content">
 {"<p>The council met to talk about the bridge, and talked until late.</p>" * 9}</div></article>
 COMMENTS<div id="respond" class="comment-respond"><h3>Leave a reply</h3><form><p
@@ -60,6 +61,7 @@ def render(engine, thread, parent=None, depth=0):
             "paragraphs": "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs),
             "lines": "<br>".join(paragraphs),
             "replies": replies and engine["nest"].format(replies),
+            "opening": paragraphs[0][:20],
             "stripe": "odd" if number % 2 else "even",
             "kind": "odgovor" if depth else "objava",
         }
@@ -112,6 +114,16 @@ def test_ids_stay_when_comments_are_added():
     for engine in ("wordpress", "no_classes"):
         before, after = (extract_comments(page(engine, THREAD[:count]), URL) for count in (3, 6))
         assert after[:3] == before
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_teasers_and_their_bylines_are_not_comments(count):
+    assert extract_comments("".join(map(TEASER.format, range(count))), URL) == []
+
+
+def test_a_subject_line_of_its_own_is_part_of_a_comment():
+    html = page("drupal").replace("Agreed!…", "Well said")
+    assert extract_comments(html, URL)[1].text == "Well said\n\nAgreed!"
 
 
 def test_comments_without_names_or_dates():

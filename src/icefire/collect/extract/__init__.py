@@ -15,7 +15,13 @@ from icefire.collect.extract.bylines import Bylines
 from icefire.collect.extract.marks import Marks, find_marks
 from icefire.collect.extract.replies import find_parents
 from icefire.collect.extract.roles import Element, forget_page
-from icefire.collect.extract.texts import is_automatic, place_of_text, take_apart, without_template
+from icefire.collect.extract.texts import (
+    is_automatic,
+    place_of_text,
+    take_apart,
+    with_titles,
+    without_template,
+)
 from icefire.records import Comment, content_id
 
 NEVER_PROSE = ("script", "style", "template", "svg", "nav", "select", "textarea", "label", "button")
@@ -79,10 +85,12 @@ def _read(
     sample = sample[:: max(1, len(sample) // SAMPLE_BLOCKS)][:SAMPLE_BLOCKS]
     bylines = Bylines(sample, marks, languages)
     place = place_of_text(sample, bylines)
-    signatures, texts = zip(*(take_apart(block, place, bylines) for block in blocks), strict=True)
-    names = (byline.name for byline in signatures)
-    own_texts = texts if place.is_pure else without_template(texts)
-    return zip(own_texts, names, bylines.dates(signatures), strict=True)
+    parts = [take_apart(block, place, bylines) for block in blocks]
+    signatures, _, texts = zip(*parts, strict=True)
+    whole = with_titles(parts, texts if place.is_pure else without_template(texts))
+    return zip(
+        whole, (byline.name for byline in signatures), bylines.dates(signatures), strict=True
+    )
 
 
 def _anchors(blocks: list[Element]) -> list[str | None]:

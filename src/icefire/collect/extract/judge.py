@@ -17,6 +17,7 @@ SAMPLE_RUNS = 10
 FEED_BLOCKS = 10  # this many numbered and timed messages are a feed, even without authors
 HEADLINE_CHARACTERS = 15
 NAME_LINK_CHARACTERS = 40
+WORD_CHARACTERS = 4
 SENTENCE_CHARACTERS = 25
 LENGTH = etree.XPath("string-length(normalize-space())")
 HEADING_BEFORE = etree.XPath("string(preceding::*[self::h2 or self::h3 or self::h4][1])")
@@ -43,7 +44,11 @@ def are_comments(runs: list[Run], kinds: set[str]) -> bool:
             or ("date" in kinds and all(map(_links_to_itself, blocks[:3])))
             or ("date" in kinds and _follows_heading(blocks[0]))
         )
-    return is_likely and _have_prose(runs[:SAMPLE_RUNS]) and not _are_teasers(runs[:SAMPLE_RUNS])
+    return (
+        is_likely
+        and _have_prose(runs[:SAMPLE_RUNS], is_named)
+        and not _are_teasers(runs[:SAMPLE_RUNS])
+    )
 
 
 def unsigned_comments(root: Element) -> list[Element]:
@@ -95,8 +100,8 @@ def _prose_length(run: Run) -> float:
     return float(sum(map(LENGTH, run)) - sum(map(LENGTH, parts)))
 
 
-def _have_prose(runs: list[Run]) -> bool:
-    return max(map(_prose_length, runs)) >= (SENTENCE_CHARACTERS if len(runs) > 1 else 2)
+def _have_prose(runs: list[Run], is_named: bool) -> bool:
+    return max(map(_prose_length, runs)) >= (WORD_CHARACTERS if is_named else SENTENCE_CHARACTERS)
 
 
 def _are_teasers(runs: list[Run]) -> bool:
@@ -104,7 +109,10 @@ def _are_teasers(runs: list[Run]) -> bool:
     blocks = [run[0] for run in runs]
     if named_as(blocks, "elsewhere") and all(map(_links_elsewhere, blocks)):
         return True
-    return 2 * sum(any(map(_points_away, run)) for run in runs) > len(runs)
+    parents = [[parent] for parent in {block.getparent() for block in blocks}]
+    # The bylines of two teasers are not comments either.
+    around = parents if len(parents) == len(runs) == 2 else runs
+    return 2 * sum(any(map(_points_away, run)) for run in around) > len(runs)
 
 
 def _points_away(block: Element) -> bool:
