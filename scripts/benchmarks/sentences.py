@@ -31,6 +31,10 @@ def splitters(code: str) -> Iterator[tuple[str, Splitter]]:
         yield "Miðeind tokenizer", lambda text: accumulate(map(len, split(text, original=True)))
 
 
+def read_sentences(path: Path) -> list[str]:
+    return [json.loads(line)["text"].strip() for line in path.read_bytes().splitlines()]
+
+
 def boundary_f1(known: list[str], split: Splitter) -> float:
     """The end of a paragraph is given, and so is not counted."""
     right = total = 0
@@ -50,8 +54,7 @@ def main() -> None:
     parser.add_argument("--part", default="dev")
     options = parser.parse_args()
     for code, name in SETS.items():
-        lines = (options.data / "names" / name / f"{options.part}.jsonl").read_bytes().splitlines()
-        known = [json.loads(line)["text"].strip() for line in lines]
+        known = read_sentences(options.data / "names" / name / f"{options.part}.jsonl")
         for tool, split in splitters(code):
             list(split("Warm. Up."))
             start = time.process_time()

@@ -48,8 +48,12 @@ def lemma(word: str, code: str) -> str:
 
 
 def is_inflected(word: str, code: str) -> bool:
-    """Whether a plain word is only ever a form of another."""
-    return lemma(word, code) != word and not (code == "is" and _bin().lookup_lemmas(word)[1])
+    """Whether a plain word is only ever a form of another, and that no function word."""
+    if code == "is" and any(
+        reading.ord == word or reading.ofl in FUNCTION_WORDS for reading in _bin().lookup(word)[1]
+    ):
+        return False
+    return lemma(word, code) != word
 
 
 def _icelandic_lemma(word: str, usual: str) -> str:

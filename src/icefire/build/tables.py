@@ -47,9 +47,9 @@ def _levels(public: Public, recipe: Recipe, document_tasks: list[str]) -> Iterat
         if task.kind != "span" and len(rows := labelled(public.decided[name])):
             counts = Counter(pc.list_flatten(rows["labels"]).to_pylist())
             level = "Document" if name in document_tasks else "Sentence"
-            row = [language(recipe.language).name, level, name, len(rows)]
-            row += [counts[number] for number in range(len(task.labels))]
-            tables.setdefault(tuple(task.labels), []).append(row)
+            sizes = (len(rows), *(counts[number] for number in range(len(task.labels))))
+            row = (language(recipe.language).name, level, name, *sizes)
+            tables.setdefault(tuple(task.labels), []).append(list(row))
     for labels, rows in sorted(tables.items(), key=lambda table: -len(table[1])):
         header = ["Language", "Level", "Config", "Total instances", *labels]
         yield Table(title="Distribution of labels", header=header, rows=rows)
@@ -90,7 +90,7 @@ def _against_gold(public: Public, task: str) -> Iterator[Table]:
         right = len(true & found)
         shares = (right / len(found), right / len(true), 2 * right / (len(true) + len(found)))
         yield Table(
-            title=f"The lexicon's own score on {task}, whose items were mostly chosen by its matches",
+            title=f"The lexicon's own score on {task}, whose items its matches chose",
             header=["Items", "Spans", "Precision", "Recall", "Micro F1"],
             rows=[[len(gold), len(true), *(f"{share:.3f}" for share in shares)]],
         )

@@ -1,6 +1,7 @@
 """Mark the expressions of a word list in a text."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress, count
 from typing import NamedTuple
 
 from icefire.errors import IcefireError
@@ -63,7 +64,9 @@ class Lexicon:
 
     def match(self, lemmas: Sequence[str], forms: Sequence[str] = ()) -> list[Match]:
         """The matches in one sentence, given as lower-case lemmas, forms or both."""
-        found = self._by_lemma.search(lemmas) + self._by_form.search(forms)
+        found = self._by_lemma.search(lemmas)
+        if forms:
+            found += self._by_form.search(forms)
         if len(found) < 2:
             return found
         taken: set[int] = set()
@@ -101,12 +104,11 @@ class _Index:
             self.lengths.setdefault(words[0], set()).add(len(words))
 
     def search(self, words: Sequence[str]) -> list[Match]:
-        lengths, expressions = self.lengths, self.expressions
-        return [
-            Match(start, start + length, expression)
-            for start, word in enumerate(words)
-            if word in lengths
-            for length in lengths[word]
-            if start + length <= len(words)
-            and (expression := expressions.get(tuple(words[start : start + length])))
-        ]
+        found = []
+        # Most words start no expression, and this passes over them without a step in Python.
+        for start in compress(count(), map(self.lengths.__contains__, words)):
+            for length in self.lengths[words[start]]:
+                expression = self.expressions.get(tuple(words[start : start + length]))
+                if expression and start + length <= len(words):
+                    found.append(Match(start, start + length, expression))
+        return found

@@ -23,6 +23,7 @@ from icefire.prepare.sentences import paragraphs, sentences
 from icefire.records import Comment, Extent, Span
 
 SHARED = ("author", "created", "url", "source", "split")  # by a document and its sentences
+SPACE = re.compile(r"[^\S ]")
 NUMBERED = re.compile(r"(.+):(\d{1,9})", re.DOTALL)
 
 Given = list[tuple[int, str]]  # a document's sentences in order: their rows and texts
@@ -96,14 +97,9 @@ def _assembled(given: dict[str, Given], whole: pa.Table, comments: pa.Table) -> 
 
 def _located(name: str, text: str, given: Given, faults: list[str]) -> Iterator[tuple[int, Extent]]:
     starts = [paragraph.start for paragraph in paragraphs(text)]
-    done = 0
+    evened, done = SPACE.sub(" ", text), 0  # tools turn one kind of space into another
     for number, (row, sentence) in enumerate(given, 1):
-        # Tools change a line break within a sentence, but keep its length.
-        start = text.find(sentence, done)
-        if start < 0 and len(sentence.split()) > 1:
-            spaced = re.compile(r"\s".join(map(re.escape, re.split(r"\s", sentence))))
-            start = found.start() if (found := spaced.search(text, done)) else start
-        if start >= 0:
+        if (start := evened.find(SPACE.sub(" ", sentence), done)) >= 0:
             done = start + len(sentence)
             yield row, Extent(name, max(0, bisect_right(starts, start) - 1), start, done)
         elif BLANK not in text + sentence:  # an erasure may blank a quotation in only one of them

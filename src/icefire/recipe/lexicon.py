@@ -55,7 +55,7 @@ class Labelling(Settings):
 
     def describe(self) -> Iterator[str]:
         """Sentences for the card."""
-        yield f"A lexicon was matched against the words' {self.match}, the longest expression first."
+        yield f"A lexicon was matched against word {self.match}, the longest expression first."
         for label, share in self.thin.items():
             yield f"About {share:.0%} of the items with only {label} were left out."
         if unseen := self.unseen:
@@ -65,9 +65,9 @@ class Labelling(Settings):
             )
         if gold := self.gold:
             yield (
-                f"For {gold.task}, up to {gold.examples} multi-word and {gold.examples} single-word "
-                f"examples of each label, whose first words are at least {gold.distance} edits "
-                "apart, were drawn from held-out sources. Only those that people checked have spans."
+                f"For {gold.task}, up to {gold.examples} multi-word and {gold.examples} "
+                "single-word examples of each label were drawn from held-out sources, with first "
+                f"words at least {gold.distance} edits apart. Those that people checked have spans."
             )
 
 
