@@ -185,6 +185,18 @@ def test_a_full_disk_acknowledges_nothing(monkeypatch):
         assert len(visitor.finish(**POSITIVE)) == len(stored()) == 2
 
 
+def test_an_erasure_stops_the_pages_that_hold_the_old_text(icefire):
+    forum(3)
+    with annotating() as visit:
+        visitor = visit("a1", "sentiment")
+        erased = visitor.item
+        visitor.send(flag=1, note="Names someone", **POSITIVE)
+        icefire("erase", "forum", "--comment", erased, "--yes")
+        visitor.send(503, **POSITIVE)
+    with annotating() as visit:
+        assert len(visit("a1", "sentiment").finish(**POSITIVE)) == len(stored()) == 2
+
+
 def test_strangers_are_refused(icefire):
     forum()
     with annotating("https://annotate.example.org") as visit:

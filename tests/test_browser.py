@@ -206,3 +206,14 @@ def test_a_killed_server_loses_nothing_and_markup_stays_text(icefire, tab):
             page.goto(server.address + path)
             assert page.locator("main").inner_text().count(MARKUP) >= 3
             assert page.locator("main img, main b").count() == 0
+
+
+def test_the_highlighter_names_its_colours(icefire, tab):
+    with running("highlight", "--sample", "--port", 0, "--feedback", "ord@example.org") as server:
+        for device in ({}, {"color_scheme": "dark", "locale": "is", **PHONE}):
+            page = tab(server.address, **device)
+            page.locator("textarea").fill(f"🔥 {MARKUP} Ekki hlusta á kjánana.")
+            page.locator("form button").click()
+            label = "Heimska" if device else "Stupidity"
+            expect(page.locator("#result").get_by_title(label)).to_have_text(f"kjánana {label}")
+            check(page)

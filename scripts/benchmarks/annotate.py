@@ -86,7 +86,10 @@ def measure(root: Path, pause: float, seconds: float) -> list[object]:
     server = subprocess.Popen(command, cwd=root, text=True, stdout=subprocess.PIPE)
     with server, ThreadPoolExecutor(len(ANNOTATORS)) as pool:
         assert server.stdout
-        sessions = [pool.submit(annotate, server.stdout.readline(), pause) for _ in ANNOTATORS]
+        links = [server.stdout.readline() for _ in ANNOTATORS]
+        if not all(links):
+            sys.exit("The server did not start.")
+        sessions = [pool.submit(annotate, link, pause) for link in links]
         time.sleep(seconds)
         server.kill()
     receipts = [receipt for session in sessions for receipt in session.result()]

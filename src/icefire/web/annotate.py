@@ -1,6 +1,6 @@
 """The annotators' pages. This application holds no raw text."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from flask import Flask, abort, g, render_template, request
 
@@ -20,7 +20,15 @@ def annotate_app(desk: Desk, public: str | None = None) -> Flask:
     app = new_app(desk.job, public)
     stop_after_erasure(app, desk.journal.store)
     translate(app, desk.job.recipe)
-    app.jinja_env.globals.update(desk=desk, longest_note=LONGEST_NOTE)
+    rendered: dict[tuple[object, ...], str] = {}
+
+    def once(*key: object, unless: object, caller: Callable[[], str]) -> str:
+        """Blank questions are the same for every item, and most of the work of rendering one."""
+        if not unless and key not in rendered:
+            rendered[key] = caller()
+        return caller() if unless else rendered[key]
+
+    app.jinja_env.globals.update(desk=desk, longest_note=LONGEST_NOTE, once=once)
 
     def admit(token: str) -> str:
         g.annotator = links.owner(desk.journal.store, token) or abort(403, BAD_LINK)
@@ -31,7 +39,7 @@ def annotate_app(desk: Desk, public: str | None = None) -> Flask:
     def without_link() -> str:
         abort(403, BAD_LINK)
 
-    @app.get("/<token>/")
+    @app.get("/<token>/", strict_slashes=False)  # a redirect would leave HTTPS
     def tasks(token: str) -> str:
         return render_template("tasks.html", annotator=admit(token))
 
@@ -49,7 +57,7 @@ def annotate_app(desk: Desk, public: str | None = None) -> Flask:
 
 
 def _is_stepwise(desk: Desk, form: Form) -> bool:
-    return form.has_multi and (desk.settings.one_at_a_time or "one-at-a-time" in request.args)
+    return form.has("multi") and (desk.settings.one_at_a_time or "one-at-a-time" in request.args)
 
 
 def _save(desk: Desk, visit: Visit) -> None:

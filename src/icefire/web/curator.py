@@ -3,6 +3,7 @@
 import pyarrow.compute as pc
 
 from icefire.build import Job
+from icefire.build.asking import askable
 from icefire.build.items import IN_PROCESS, prepare_items
 from icefire.build.sources import read_sources
 from icefire.corpus import Corpus
@@ -22,6 +23,10 @@ class Curator:
         self.job = job
         self.items = Items(prepared.corpus)
         self.forms = forms_of(job.recipe.tasks)
+        self.totals = {
+            task: int(askable(prepared.corpus, job.recipe, task).sum()) or len(self.items)
+            for task in job.recipe.tasks
+        }
         self.journal = Journal(store)
         self.auditor = Auditor(
             job, Corpus(raw.comments, raw.posts), prepared.names, self.items, store

@@ -7,7 +7,7 @@ from flask import abort
 from pydantic import TypeAdapter, ValidationError
 from werkzeug.datastructures import MultiDict
 
-from icefire.recipe.tasks import Task, parents_first
+from icefire.recipe.tasks import Kind, Task, parents_first
 from icefire.records import Span
 from icefire.tables import fold
 from icefire.web.items import Item, Reply
@@ -47,9 +47,8 @@ class Form:
     def tasks(self) -> list[str]:
         return [question.name for question in self.questions]
 
-    @property
-    def has_multi(self) -> bool:
-        return any(question.task.kind == "multi" for question in self.questions)
+    def has(self, kind: Kind) -> bool:
+        return any(question.task.kind == kind for question in self.questions)
 
     def read(self, fields: Fields, item: Item) -> dict[str, Reply]:
         """A reply to every question that the replies before it call for, and to no other."""

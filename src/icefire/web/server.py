@@ -14,7 +14,7 @@ from icefire.errors import IcefireError
 from icefire.store import Store
 from icefire.terminal import console
 from icefire.web.text import pieces, stretches
-from icefire.web.wording import Wording
+from icefire.web.wording import wordings
 
 LOOPBACK = "127.0.0.1"
 LOCAL_NAMES = frozenset({LOOPBACK, "localhost"})
@@ -50,8 +50,8 @@ def new_app(job: Job, public: str | None = None) -> Flask:
     app = Flask(__package__)
     app.config["MAX_FORM_MEMORY_SIZE"] = MAX_REQUEST_BYTES
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(t=Wording(job.recipe), recipe=job.recipe, is_sample=job.sample)
-    app.jinja_env.globals.update(pieces=pieces, stretches=stretches)
+    app.jinja_env.globals.update(recipe=job.recipe, is_sample=job.sample)
+    app.jinja_env.globals.update(t=wordings(job.recipe)["en"], pieces=pieces, stretches=stretches)
     app.jinja_env.filters["number"] = lambda number: f"{number:,}".replace(",", "\u202f")
     app.before_request(lambda: _refuse_strangers(public))
     app.after_request(_add_headers)

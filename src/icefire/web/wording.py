@@ -17,11 +17,11 @@ COOKIE_SECONDS = 365 * 24 * 3600
 @dataclass(frozen=True)
 class Wording:
     recipe: Recipe
-    language: str = "en"
-    phrases: Mapping[str, str] | None = None
+    language: str
+    phrases: Mapping[str, str]
 
     def __call__(self, phrase: str, **values: object) -> str:
-        said = (self.phrases or {}).get(phrase, phrase)
+        said = self.phrases.get(phrase, phrase)
         for name, value in values.items():
             said = said.replace(f"{{{name}}}", str(value))
         return said
@@ -29,7 +29,7 @@ class Wording:
     @property
     def language_name(self) -> str:
         """In the language itself, which gives it as its translation of "English"."""
-        return (self.phrases or {}).get("English", language(self.language).name)
+        return self.phrases.get("English", language(self.language).name)
 
     def task(self, name: str) -> str:
         return self._name(name, self.recipe.tasks[name].called)
@@ -76,4 +76,5 @@ def translate(app: Flask, recipe: Recipe) -> None:
             response.set_cookie("language", chosen().language, COOKIE_SECONDS, samesite="Lax")
         return response
 
-    app.jinja_env.globals.update(t=LocalProxy(chosen), languages=offered)
+    app.context_processor(lambda: {"t": chosen(), "languages": offered})
+    app.jinja_env.globals["t"] = LocalProxy(chosen)  # for macros, which see no context

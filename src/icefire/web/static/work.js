@@ -13,6 +13,8 @@ class Work {
     form.addEventListener("change", (event) => this.changed(event.target));
     form.addEventListener("focusin", (event) => this.activate(event.target.closest(".step")));
     form.addEventListener("submit", (event) => this.submit(event));
+    // The second half of a double click would land on the next comment's button.
+    form.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".bar button") && event.preventDefault());
     for (const details of this.all("[data-context]")) {
       details.addEventListener("toggle", () => this.opened.add(details.dataset.context));
     }
@@ -83,20 +85,21 @@ class Work {
   /** True if the key was the form's. */
   press(event, key) {
     const { active } = this;
+    const choice = active?.querySelector(`[data-choice="${CSS.escape(key)}"]`);
     const typing = event.target.matches("[type=text]");
     if (key === "Enter" && !event.target.matches("a, button, summary")) this.enter();
     else if (typing && key === "Escape") active.focus();
     else if (typing || !active) return false;
     else if (this.editors.get(active)?.press(event)) return true;
     else if (key === "Backspace") this.go(-1);
-    else if (/^\d$/.test(key)) this.choose(active.querySelector(`[data-digit="${key}"]`));
+    else if (choice) this.choose(choice);
     else return false;
     return true;
   }
 
   choose(control) {
-    control?.click();
-    if (control?.type !== "radio" || !this.go(1)) this.active.focus({ preventScroll: true });
+    control.click();
+    if (control.type !== "radio" || !this.go(1)) this.active.focus({ preventScroll: true });
   }
 
   enter() {
