@@ -22,7 +22,7 @@ from icefire.privacy.models import NameModel
 from icefire.privacy.phrases import words_of
 from icefire.recipe.privacy import NO_MODEL, Privacy
 
-_ID_COLUMN = re.compile(r"(?:.*[_.])?(?:ids?|item|annotators?|author|thread|parent|post|checksum)")
+_ID_COLUMN = re.compile(r"(?:.*[_.])?(?:ids?|item|annotator|author|thread|parent|post|checksum)")
 _DIGEST = re.compile(r"(?:\d+|(?:[a-z]+[_-])?[\da-f]{8,})(?:[_:.-]\d+)?")
 _FIGURE = re.compile(r"[\d.,]+")
 _HEX = re.compile(r"\d*[a-f][\da-f]*")
