@@ -80,7 +80,10 @@ def _trust(manifest: Manifest) -> str:
         return f"{made}Too few items were annotated twice to measure agreement."
     ends = " to ".join(f"{alpha:.2f} ({name})" for alpha, name in sorted({alphas[0], alphas[-1]}))
     overlap = max(task.agreement["overlap"] for task in measured.values())
+    unsure = sum("too little" in task.agreement["verdict"] for task in measured.values())
+    doubt = f" For {unsure} of {len(measured)} tasks, that is too few to tell." if unsure else ""
     return (
         f"{made}Annotators' agreement (Krippendorff's alpha, where 0.8 is reliable) is {ends}, "
         f"on {'at most ' * (len(alphas) > 1)}{overlap:,} items that were annotated more than once."
+        + doubt
     )
