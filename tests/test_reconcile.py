@@ -46,6 +46,7 @@ def test_items_and_labels_come_back_as_given_and_a_tie_is_left_open(icefire):
     ]
     assert table["p_Positive"].tolist() == ["0.5", "0.0", "0.0"]
     assert "2 labelled, 1 unresolved" in told
+    assert "other spellings of a label, read as that label (1)" in told
 
 
 @pytest.mark.parametrize(

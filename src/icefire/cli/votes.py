@@ -50,6 +50,10 @@ def load(
         corpus = read_votes(path, language=language)
         labels = [label.strip() for label in order.split(",") if label.strip()]
         recipe = guess_recipe(corpus.answers, kind, scale, labels, task)
+        variants = sum(
+            len(guess.spellings.keys() - guess.labels) for guess in recipe.tasks.values()
+        )
+        corpus = corpus.note({"other spellings of a label, read as that label": variants})
     elif kind or order or scale != "nominal":
         raise IcefireError("The recipe declares each task's kind, scale and order. Set them there.")
     else:
