@@ -31,7 +31,8 @@ RECENT = """<li class="recentcomments"><span class="comment-author-link">Reader 
 <a href="/story-{0}/#comment-7{0}">Another story with the number {0}</a>: in passing {0}</li>"""
 FRAME = f"""<html lang="en"><head><title>The bridge</title></head><body class="single comments-open"
 ><nav><a href="/login">Log in</a></nav><div id="page">
-<article class="post has-comments" id="post-1"><h1>The bridge</h1><p class="byline">By <a class="author" href="/author/ed/">The Editor</a>
+<article class="post has-comments" id="post-1"><h1>The bridge</h1>
+<p class="byline">By <a class="author" href="/author/ed/">The Editor</a>
 <time datetime="2020-03-01">1 March 2020</time></p><div class="entry-content">
 {"<p>The council met to talk about the bridge, and talked until late.</p>" * 9}</div></article>
 COMMENTS<div id="respond" class="comment-respond"><h3>Leave a reply</h3><form><p

@@ -34,8 +34,7 @@ NUMBERED_WEIGHT = 1.1
 WRAPPER_WEIGHT = 0.4
 TAG_WEIGHTS = {"li": 1.1, "article": 1.05, "ul": 0.8, "ol": 0.8, "section": 0.9}
 
-
-BEST_BLOCK_SCORE = 100
+BEST_BLOCK_SCORE = 100  # about the most that one block can add to a score
 
 
 class Candidate(NamedTuple):
@@ -78,21 +77,19 @@ class MarkedPage:
 
     def groups(self) -> Iterator[list[Element]]:
         """The sets of marked elements that may come from one template."""
-        groups: dict[object, list[Element]] = defaultdict(list)
+        groups: dict[object, dict[Element, None]] = defaultdict(dict)
         for element in filter(self.stamps.__contains__, self.root.iterdescendants("*")):
             parent, names = element.getparent(), element.get("class")
             for key in _keys(element.tag, names, element.get("id"), element.get("itemtype")):
-                groups[key].append(element)
-            groups[parent, element.tag].append(element)
+                groups[key][element] = None
+            groups[parent, element.tag][element] = None
             if names and parent is not self.root:
-                groups["parent of", names].append(parent)
-        distinct = dict.fromkeys(tuple(dict.fromkeys(group)) for group in groups.values())
-        return map(list, dict.fromkeys(map(_widest, distinct)))
+                groups["parent of", names][parent] = None
+        distinct = dict.fromkeys(map(tuple, groups.values()))
+        likely = (group for group in distinct if group[1:] or self._may_stand_alone(group[0]))
+        return map(list, dict.fromkeys(map(_widest, likely)))
 
     def candidate(self, group: list[Element]) -> Candidate | None:
-        first = group[0]
-        if len(group) == 1 and not self._may_stand_alone(first):
-            return None
         stamps = self._own_stamps(group)
         common = _common(list(stamps.values()))
         blocks = [block for block in group if 3 * len(stamps[block] & common) >= len(common)]
@@ -106,12 +103,9 @@ class MarkedPage:
         size = sum(min(max(length, 0), LONG_COMMENT) ** 0.3 for length in lengths.values())
         beside = (found for other in runs[0][1:] for found in self.stamps.get(other, ()))
         kinds = {kind for kind, _, _ in (*common, *beside)}
-        weight = len(kinds) * (NAMED_WEIGHT if named_as(blocks, "comment") else 1)
-        likeness = TAG_WEIGHTS.get(first.tag, 1) * (NUMBERED_WEIGHT if is_numbered(first) else 1)
-        if len(blocks) == 1 and not is_item(first) and not is_numbered(first):
-            likeness *= WRAPPER_WEIGHT
-        weight *= likeness ** (1 / len(blocks)) * len(common) ** 0.1
-        return Candidate(size * weight * (len(blocks) / len(group)) ** 0.5, runs, kinds)
+        # Names and dates make blocks likelier, and so does a group in which all are alike.
+        evidence = len(kinds) * len(common) ** 0.1 * (len(blocks) / len(group)) ** 0.5
+        return Candidate(size * evidence * _weight(blocks), runs, kinds)
 
     def unmarked_beside(self, runs: list[Run]) -> Iterator[Element]:
         """Numbered blocks of the same make that happen to show neither a name nor a date."""
@@ -178,6 +172,15 @@ def _keys(tag: str, classes: str | None, name: str | None, kind: str | None) -> 
     return [*names, *((tag, name) for name in names)]
 
 
+def _weight(blocks: list[Element]) -> float:
+    """What the markup itself says. The form of a block only settles close calls."""
+    first = blocks[0]
+    form = TAG_WEIGHTS.get(first.tag, 1) * (NUMBERED_WEIGHT if is_numbered(first) else 1)
+    if len(blocks) == 1 and not is_item(first) and not is_numbered(first):
+        form *= WRAPPER_WEIGHT
+    return float(form ** (1 / len(blocks))) * (NAMED_WEIGHT if named_as(blocks, "comment") else 1)
+
+
 def _common(stamps: list[set[Stamp]]) -> set[Stamp]:
     """The most frequent stamp, and those that usually come with it."""
     counts = Counter(chain.from_iterable(stamps))
@@ -190,8 +193,10 @@ def _common(stamps: list[set[Stamp]]) -> set[Stamp]:
 
 def _widest(group: tuple[Element, ...]) -> tuple[Element, ...]:
     """Elements that each have a like parent to themselves are only parts of blocks."""
+    if len(group) < 3:
+        return group
     parents = tuple(element.getparent() for element in group)
-    is_part = len(set(parents)) == len(group) > 2 and len(set(map(shape, parents))) == 1
+    is_part = len(set(parents)) == len(group) and len(set(map(shape, parents))) == 1
     return _widest(parents) if is_part and parents[0].tag not in ("ul", "ol") else group
 
 

@@ -61,7 +61,9 @@ class Bylines:
         """`body` holds the text and nothing else, if such an element is known."""
         found = list(self._marks_outside(block, body))
         dates = self._own_dates([mark for mark in found if self.marks[mark] == "date"], body)
-        authors = sorted((mark for mark in found if self.marks[mark] == "author"), key=_rank)
+        authors = [mark for mark in found if self.marks[mark] == "author"]
+        if len(authors) > 1:
+            authors.sort(key=_rank)
         named = ((author, self._name_in(author)) for author in authors or self._beside(dates, body))
         author, name = next((pair for pair in named if pair[1]), (None, None))
         elements = dates if author is None else [author, *dates]

@@ -11,6 +11,7 @@ from icefire.errors import IcefireError
 from icefire.languages import language
 
 MAX_PAGE_CHARACTERS = 30_000_000
+LAST_BYTES = 200  # too few to hold a comment
 # For pages that do not say. None of these gives another's month name to a different month.
 COMMON_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "da", "is", "sq", "ru")
 
@@ -31,8 +32,10 @@ def parse(html: str) -> Element:
     parser = etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False
     )
+    data = html.encode(errors="replace")
     # Browsers go on reading after these end tags, and the parser does not.
-    data = html.encode(errors="replace").replace(b"</html>", b"").replace(b"</body>", b"")
+    if data.find(b"</html>", 0, -LAST_BYTES) >= 0:
+        data = data.replace(b"</html>", b"").replace(b"</body>", b"")
     root = etree.fromstring(data, parser)
     if any("Excessive depth" in error.message for error in parser.error_log):
         raise IcefireError("The page nests elements over 2,000 deep. Save it from a browser.")

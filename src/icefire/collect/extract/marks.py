@@ -66,7 +66,7 @@ def line(element: Element) -> str:
 
 
 def _is_date(text: str) -> bool:
-    if len(text) > 5 * LINE_CHARACTERS or not HAS_DIGIT(text):
+    if len(text) > 3 * LINE_CHARACTERS or not HAS_DIGIT(text):
         return False
     words = " ".join(text.split())
     return (

@@ -65,7 +65,8 @@ def take_apart(block: Element, place: Place, bylines: Bylines) -> Parts:
     """The block must hold no other, and is of no use afterwards."""
     tag = place.shapes[0].partition(".")[0] if place.shapes else None
     inner = block.iterdescendants(etree.Element if tag is None or ":" in tag else tag)
-    body = next((element for element in inner if _shapes(element, block) == place.shapes), block)
+    alike = (element for element in inner if (shape(element),) == place.shapes[:1])
+    body = next((element for element in alike if _shapes(element, block) == place.shapes), block)
     is_pure = place.is_pure and body is not block
     byline = bylines.find(block, body if is_pure else None)
     if is_automatic(block) or is_automatic(body):
