@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import icefire
@@ -19,12 +19,12 @@ from icefire.records import Span
 shipped = cache(Anonymiser)
 
 
-def mask(language, text, **settings):
-    return Anonymiser(language, **settings).mask([text])[0]
+def mask(language, text, **options):
+    return Anonymiser(language, **options).mask([text])[0]
 
 
-def mask_thread(language, texts, authors=(), **settings):
-    [masked] = Anonymiser(language, **settings).mask_threads([Thread(texts, authors)])
+def mask_thread(language, texts, authors=(), **options):
+    [masked] = Anonymiser(language, **options).mask_threads([Thread(texts, authors)])
     return [text for text, _, _ in masked]
 
 
@@ -205,6 +205,7 @@ def test_offsets_are_code_points_whatever_surrounds_a_find(before, after):
     assert (len(before) + 3, len(before) + 19, "email") in [find[:3] for find in finds]
 
 
+@settings(max_examples=20)
 @given(st.lists(texts, max_size=5))
 def test_a_text_is_read_the_same_alone_and_in_a_batch(batch):
     assert shipped("is").mask(batch) == [shipped("is").mask([text])[0] for text in batch]

@@ -74,6 +74,8 @@ MARKED = [
         "«555 1234» «861 2345»",
         "«5551234»,«8612345»",
         "«555\xa01234»",
+        "«3545551234»",
+        "hringdu í «555 1234» ár eftir ár",
     ),
     *cases("hr", "phone", "«091 234 5678»", "«01/2345-678»", "«098/123-456»", "«(021) 345 678»"),
     *cases("hr", "phone", "«+385 (0)91 234 5678»", "«0912345678»", "«099.123.4567»"),
@@ -100,6 +102,10 @@ MARKED = [
         "en", "card", "«4111 1111 1111 1111»", "«378282246310005»", "«5555-5555-5555-4444» 12/29"
     ),
     *cases("is", "plate", "á «AB-123»", "«AB-C12»", "bílnúmerið er «ab123»"),
+    *cases("is", "plate", "á «AB 123»"),
+    *cases("is", "national_id", "«120174 - 3399»"),
+    *cases("hr", "phone", "«385 91 234 5678»"),
+    *cases("hr", "address", "živim u «Vukovarskoj 23»"),
     *cases("hr", "plate", "«ZG 1234-AB»", "«ŠI-123-A»"),
     *cases("sq", "plate", "«01-123-AB»", "«AA 123 BB»"),
     *cases("da", "plate", "«AB 12 345»"),
@@ -115,6 +121,7 @@ HARMLESS = {
     "is": [
         "Kostar 5.551.234 kr. eða 8612345 krónur, jafnvel 5000000 eða 7 500 000.",
         "Árin 2008-2012, 12.05.2019 kl. 14:30, leikurinn fór 28-27.",
+        "Ég bý á Akureyri 3 ár í viðbót. Það kostar KR 500.",
         "Um 500-1000 manns, 5551234,50 og ISK 8612345.",
         "Hann var á Laugavegi 17. júní og á Miklubraut 3 sinnum. Alveg 100 prósent.",
         "Ég las þetta hjá honum. Sjá gr. 1.2.3.4 og t.d. o.s.frv.",
@@ -126,6 +133,7 @@ HARMLESS = {
         "$2,025,550,143 in 1999, 2020-01-31 12:30:45, won 108-101, pi is 3.14159265358979",
         "I read it at length.It was fine.Is it? See Smith et.al, e.g. and/or file.txt",
         "Meet me @ 5 or @10pm, version 10.2.3.14, std::vector, +1 000 000, ISBN 9780306406157",
+        "Just look at this dot com bubble",
         "I call 2016-2020 a loss, and 1 in 3000000000 agree. 2017 2018 2019 2020",
     ],
 }

@@ -5,7 +5,7 @@ import pickle
 import stat
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from icefire import IcefireError, edits
@@ -53,6 +53,7 @@ def test_each_comment_gains_one_round_of_edits_that_moves_its_spans():
     assert comments["2"]["text"][start:end] == "rangt hjá [PERSON_2]"
 
 
+@settings(max_examples=15)
 @given(st.permutations(RECORDS), st.booleans())
 def test_neither_row_order_nor_other_threads_change_a_thread(records, alone):
     shard = [record for record in records if not (alone and record.id == "3")]

@@ -21,8 +21,8 @@ _ANY_PHONE = r"(?:\(\d{1,5}\) ?)?\d(?:(?: ?[/-] ?|[ .])?\d){5,13}" + _EXTENSION
 _INTERNATIONAL = r"(?:\(?\+ ?|00)[1-9]\d{0,2}\)?[ ./-]?(?:\(\d{1,4}\) ?)?\d(?:[ ./-]?\d){4,12}"
 _TRUNK_PHONE = r"\(?0[1-9]\d{0,3}\)?(?: ?[/-] ?|[ .])?\d(?:[ ./-]?\d){5,8}"
 _AMERICAN_PHONE = r"(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}"
-_BIRTH_DATE_ID = r"[0-7]\d[01]\d{3}-\d{4}"
-_CARD = r"\d{12,19}|\d{4}(?:[ -]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5}"
+_BIRTH_DATE_ID = r"[0-7]\d[01]\d{3} ?- ?\d{4}"
+_CARD = r"\d{12,19}|\d{4}(?:[ .-]\d{4}){3}(?:[ -]\d{3})?|\d{4}[ -]\d{6}[ -]\d{4,5}"
 _IBAN = (
     r"[a-z]{2}\d\d(?:[a-z\d]{11,30}"
     r"|(?:[ -][a-z\d]{4}){2}(?:[ -]\d[a-z\d]{3}|(?-i: [A-Z\d]{4})){0,5}(?:[ -]\d[a-z\d]{0,2})?)"
@@ -33,6 +33,7 @@ _LOOSE_SHAPES = {
     "national_id": r"[a-z]?\d(?:[ -]?\d){6,12}[a-z]?",
     "account": r"\d(?:[ -]?\d){7,15}",
     "card": _CARD,
+    "address": "{Word} {house}",
     "plate": r"[a-z]{1,3}[ -]?[a-z]?\d(?:[ -]?\d){1,4}(?:-?[a-z]{1,3}|(?-i: [A-Z]{1,3}))?",
 }
 _CUES = {
@@ -52,13 +53,16 @@ _DATE = re.compile(
     rf"|{_DAY} {_DAY} {_YEAR}|{_YEAR} ?[ /-] ?{_YEAR}|{_YEAR}[/-]\d\d"
     r"|[0-2]?\d\.[0-5]\d ?- ?[0-2]?\d\.[0-5]\d)(?: ?[ -].*)?"
 )
-_PRICE = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+|[1-9][\d ]*000 ?000|\d+\.\d\d?")
+_PRICE = re.compile(
+    r"[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d*0000|[1-9][\d ]* 000 000|\d+\.\d\d?|(?:KR|KN|EU)[\d ]+"
+)
 _ROUND = re.compile(r"[1-9]\d{0,2}(?: \d{3})+|[1-9]\d*000|[1-9]\d*0 ?- ?\d+0")
 _CURRENCY = re.compile(r"(?i)(?:[$€£]|\b(?:kr|isk|dkk|eur|usd|kn)\.?) ?$")
 _UNITS = (
     *("eur", "euro*", "usd", "dollar*", "gbp", "chf", "isk", "dkk", "kr", "km", "kg", "m2"),
     *("mw", "kwh", "mb", "gb", "bytes", "million*"),
 )
+_UNIT = re.compile(rf"(?i) ?(?:[$€£%°]|[,.]-|{any_of(_UNITS)}\b)")
 
 
 class Numbers:
@@ -66,8 +70,7 @@ class Numbers:
 
     def __init__(self, language: Language) -> None:
         self._language = language
-        units = any_of([*_UNITS, *language.units])
-        self._unit = re.compile(rf"(?i) ?(?:[$€£%°]|[,.]-|{units}\b)")
+        self._unit = re.compile(rf"(?i) ?{any_of(language.units)}\b")
         self._month = re.compile(rf"\. ?{any_of(language.months)}\b")
 
     def family(self) -> Family:
@@ -88,7 +91,7 @@ class Numbers:
         cues = self._language.cues
         for kind, shape in _LOOSE_SHAPES.items():
             if words := [*_CUES.get(kind, ()), *cues.get(kind, ())]:
-                patterns.append(self._after_cue(kind, any_of(words), shape))
+                patterns.append(self._after_cue(kind, any_of(words), _expand([shape])))
         return r"\d", patterns
 
     def _after_cue(self, kind: str, cue: str, shape: str) -> Pattern:
@@ -97,30 +100,24 @@ class Numbers:
         def weigh(match: Match) -> float:
             too_short = kind == "phone" and len(_digits(match)) < 7
             is_year = kind == "plate" and re.search(rf"\b{_YEAR}$", match[0])
-            refused = too_short or is_year or self._is_date_or_price(match)
+            is_count = kind == "address" and not self._weigh_worded(match)
+            refused = too_short or is_year or is_count or _is_date_or_price(match)
             return float(not refused and follows(match, before, _CUE_REACH))
 
         start = r"(?<![\d+])(?<!\d[.:-])" if kind == "phone" else _START  # "GSM5551234"
-        return Pattern(
-            kind, rf"(?:^|\W){cue}(?:[^a-z]\D*)?\d\W*\d", f"{start}(?:{shape}){_END}", weigh
-        )
+        return Pattern(kind, rf"(?:^|\W){cue}(?:[^a-z]\D*)?\d", f"{start}(?:{shape}){_END}", weigh)
 
-    def _has_unit(self, match: Match) -> bool:
-        return follows(match, _CURRENCY, 6) or bool(self._unit.match(match.string, match.end()))
-
-    def _is_date_or_price(self, match: Match) -> bool:
-        return bool(
-            _DATE.fullmatch(match[0]) or _PRICE.fullmatch(match[0]) or self._has_unit(match)
-        )
+    def _is_amount(self, match: Match) -> bool:
+        return _is_date_or_price(match) or bool(self._unit.match(match.string, match.end()))
 
     def _weigh_plain(self, match: Match) -> float:
         """A number with nothing but its shape to speak for it."""
-        is_quantity = self._is_date_or_price(match) or _ROUND.fullmatch(match[0])
+        is_quantity = self._is_amount(match) or _ROUND.fullmatch(match[0])
         return 0.0 if is_quantity or follows(match, _CODE, 12) else 0.9
 
     def _weigh_worded(self, match: Match) -> float:
-        is_amount = re.match(r"(?i)(?:kr|eu|kn)\W?\d+\W?000$", match[0]) or self._has_unit(match)
-        return 0.0 if is_amount or self._month.match(match.string, match.end()) else 0.8
+        is_date = self._month.match(match.string, match.end())
+        return 0.0 if is_date or self._is_amount(match) else 0.8
 
     def _weigh_iban(self, match: Match) -> float:
         compact = re.sub("[ -]", "", match[0]).upper()
@@ -159,6 +156,11 @@ class Numbers:
         numbers = (phonenumbers.parse(_digits(match), region) for region in regions)
         is_phone = not match[0].isdigit() or any(map(phonenumbers.is_valid_number, numbers))
         return 0.7 if is_phone else 0.0
+
+
+def _is_date_or_price(match: Match) -> bool:
+    has_unit = follows(match, _CURRENCY, 6) or _UNIT.match(match.string, match.end())
+    return bool(has_unit or _DATE.fullmatch(match[0]) or _PRICE.fullmatch(match[0]))
 
 
 def _alone(shape: str) -> str:

@@ -17,6 +17,7 @@ _ENDINGS = (
     "(?:com|net|org|edu|gov|info|biz|io|tv|eu|app|dev|xyz|blog|online|site|news|is|hr|dk|al|uk"
     "|ch|fr|nl|ru|rs|ba|mk|fo|gl|fi|pl|cz|hu|gr|ca|au|nz|ie|ly|fm|de)"
 )
+_NEW_ENDINGS = "club|link|live|page|shop|social|space|store|tech|wiki"
 _WORD_ENDINGS = {"is", "al", "de", "ca", "blog", "online", "site", "news", "info"}
 _LABEL = r"[^\W_][\w-]{0,62}+"
 _HOST = rf"(?<![\w@-])(?:{_LABEL}\.){{1,6}}"
@@ -55,7 +56,11 @@ def _weigh_ip(match: Match) -> float:
 
 _LINKS = (
     Pattern("link", r"://|www\.", rf"(?:(?:https?|ftp)://|\bwww\.)(?=[\w\[]){_REST}"),
-    Pattern("link", r"\.[a-z]{2,6}/", rf"{_HOST}[a-z]{{2,3}}/(?=[\w@~?#]{{2}}){_REST}"),
+    Pattern(
+        "link",
+        r"\.[a-z]{2,6}/",
+        rf"{_HOST}(?:[a-z]{{2,3}}|{_NEW_ENDINGS})/(?=[\w@~?#]{{2}}){_REST}",
+    ),
     Pattern(
         "link",
         rf"\.{_ENDINGS}\b",
@@ -118,7 +123,8 @@ def _emails(language: Language) -> list[Pattern]:
         Pattern(
             "email",
             rf" {at} [^ ]+{any_dot}\w",
-            rf"(?P<box>{mailbox}) {at} (?:(?P<sure>{provider}|{spelt_domain})|{domain})",
+            rf"(?P<box>{mailbox}) {at} (?!(?:a|the|this|that) )"
+            rf"(?:(?P<sure>{provider}|{spelt_domain})|{domain})",
             weigh_bare,
         ),
     ]
