@@ -65,10 +65,8 @@ def word(page, text):
 def test_from_three_annotators_to_load_dataset(icefire, tab, tmp_path):
     settings = 'annotation = { overlap = 1, annotators = 3 }\nprivacy.always = ["pottur"]'
     forum([RUDE], f'{settings}\nprivacy.model = "none"')
-    links = icefire("invite", "forum", "a1", "a2", "a3").out.splitlines()
-    with running("annotate", "forum", "--port", 0) as server:
-        origin = f"http://{urlsplit(server.address).netloc}"
-        homes = [origin + urlsplit(link.split()[0]).path for link in links]
+    with running("annotate", "forum", "--port", 0):
+        homes = icefire("invite", "forum", "a1", "a2", "a3").out.split()[::2]
         keys, mouse, phone = tab(homes[0]), tab(homes[1]), tab(homes[2], **PHONE)
         check(keys)
         annotate_by_keyboard(keys, homes[0])

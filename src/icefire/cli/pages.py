@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 ANNOTATE_PORT, REVIEW_PORT, HIGHLIGHT_PORT = 8700, 8701, 8702
+LAST_ADDRESS = "annotate.address"  # so that `invite` prints links to the server that is running
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1; 0 takes any free one.")]
 Address = Annotated[
@@ -38,6 +39,7 @@ def annotate(
     icefire annotate my_corpus --address https://annotate.example.org
     """
     from icefire.build import prepare
+    from icefire.files import write_text
     from icefire.store import open_store
     from icefire.web import links, server
     from icefire.web.annotate import annotate_app
@@ -51,7 +53,9 @@ def annotate(
             del prepared  # with its raw authors and addresses
             if not links.links(store):
                 links.invite(store, links.FIRST_ANNOTATOR)
-            _print_links(store, public or server.local_origin(listener.getsockname()[1]), [])
+            origin = public or server.local_origin(listener.getsockname()[1])
+            write_text(job.private(LAST_ADDRESS), origin)
+            _print_links(store, origin, [])
             _tell(job, f"For more links: icefire invite {name} ANNOTATOR{' --sample' * sample}")
             server.serve(pages, listener)
 
@@ -60,7 +64,6 @@ def annotate(
 def invite(
     name: Name,
     annotators: Annotated[list[str] | None, typer.Argument(help="None lists all links.")] = None,
-    port: Port = ANNOTATE_PORT,
     sample: Sample = False,
     address: Address = None,
 ) -> None:
@@ -77,7 +80,9 @@ def invite(
         with store.transaction():
             for annotator in annotators or []:
                 links.invite(store, annotator)
-        _print_links(store, public or server.local_origin(port), annotators or [])
+        last = job.private(LAST_ADDRESS)
+        origin = last.read_text("utf-8") if last.exists() else server.local_origin(ANNOTATE_PORT)
+        _print_links(store, public or origin, annotators or [])
 
 
 @app.command()
