@@ -15,11 +15,13 @@ from icefire.batch import inception, label_studio, spreadsheet
 from icefire.batch.deal import Item, Plan, Suggestion, by_annotator, deal
 from icefire.build import Job
 from icefire.build.asking import askable
+from icefire.build.checks import draw_check, remember_check
 from icefire.corpus import Corpus, rows_of
 from icefire.edits import read_rounds, to_edited
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.files import write_text
 from icefire.importers.batches import batch_id, batched_items, remember
+from icefire.recipe.checks import main_annotators
 from icefire.recipe.rules import ADJUDICATOR
 from icefire.recipe.tasks import Task
 from icefire.records import Span
@@ -52,6 +54,9 @@ def write_batch(job: Job, corpus: Corpus, plan: Plan, form: str, folder: Path) -
             "Choose one that people answer, with --task."
         )
     corpus = replace(corpus, comments=corpus.comments.filter(fits))
+    if plan.check:
+        drawn = corpus.comments.filter(draw_check(corpus, job, plan.check))
+        corpus, plan = replace(corpus, comments=drawn), replace(plan, overlap=1, again=True)
     with open_store(job.workspace, job.private_name) as store, store.transaction():
         taken = set() if plan.again else batched_items(store) | _answered(corpus, tasks)
         suggestions = _suggestions(corpus, tasks) if plan.suggest else {}
@@ -68,6 +73,8 @@ def write_batch(job: Job, corpus: Corpus, plan: Plan, form: str, folder: Path) -
         try:
             write_text(draft / "guidelines.md", _guidelines(job.recipe.title, tasks))
             FORMATS[form].write(draft, bundles, tasks)
+            if plan.check:
+                remember_check(job, plan.check, corpus.comments["item"])
             draft.replace(folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -98,6 +105,19 @@ def _faults(job: Job, plan: Plan, form: str, folder: Path) -> Iterator[str]:
         yield f"{plan.copies} copies need as many annotators or groups. Lower --copies."
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         yield f"{folder} is not empty, and may hold answers. Choose another folder."
+    if plan.check:
+        yield from _check_faults(job, plan, plan.check)
+
+
+def _check_faults(job: Job, plan: Plan, name: str) -> Iterator[str]:
+    if not job.recipe.checks:
+        yield f"builders/{job.recipe.name}.toml has no check set. Add a table [checks.{name}]."
+    elif name not in job.recipe.checks:
+        yield f'"{name}" is not a check set. {suggest(name, job.recipe.checks)}'
+    if plan.number or plan.copies or plan.threads:
+        yield "Every checker gets the whole set. Remove --number, --copies and --threads."
+    if set(main_annotators(job.recipe.tasks).values()) & set(chain(*plan.groups)):
+        yield "The main annotator cannot be their own checker. Name only the others with --for."
 
 
 def _answered(corpus: Corpus, tasks: Mapping[str, Task]) -> set[str]:

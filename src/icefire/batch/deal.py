@@ -46,6 +46,7 @@ class Plan:
     tasks: Sequence[str] = ()  # empty is all
     suggest: bool = False  # show a model's or a lexicon's answers
     again: bool = False  # also take items that were answered or batched before
+    check: str | None = None  # hand out this check set of the recipe, whole, to everyone
 
 
 def deal(items: Iterable[Item], plan: Plan) -> Iterator[Bundle]:

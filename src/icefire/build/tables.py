@@ -1,4 +1,4 @@
-"""The card's tables for corpora of sentences, and for corpora that a lexicon labels."""
+"""The card's tables that only some kinds of corpus have."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,10 +6,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icefire.build.check_tables import check_tables
+from icefire.build.hierarchy import combinations, is_hierarchy, outside_labels
 from icefire.build.job import Job
 from icefire.build.lexicon import recipe_entries
 from icefire.build.public import Public
+from icefire.build.sources import read_sources
 from icefire.corpus import rows_of
+from icefire.labels import tidy
 from icefire.languages import language
 from icefire.recipe import Recipe
 from icefire.recipe.lexicon import Labelling
@@ -18,9 +22,20 @@ from icefire.release.configs import labelled
 from icefire.release.manifest import Table
 from icefire.words import TOKEN
 
+MOST_SOURCES = 30  # the data statement lists any number
+
 
 def card_tables(public: Public, job: Job) -> Iterator[Table]:
     recipe = job.recipe
+    if "source" in recipe.release.columns:
+        yield from _sources(public.items["source"])
+    if is_hierarchy(recipe.tasks) or recipe.checks:
+        raw = read_sources(job)  # these tables also count what the build has since removed
+        if is_hierarchy(recipe.tasks):
+            yield from combinations(public, recipe.tasks)
+            yield from outside_labels(raw.answers, recipe.tasks)
+        if recipe.checks:
+            yield from check_tables(tidy(raw, recipe), job)
     if recipe.sentences and recipe.sentences.document_tasks:
         yield _sizes(public.items)
         yield from _levels(public, recipe, recipe.sentences.document_tasks)
@@ -28,6 +43,21 @@ def card_tables(public: Public, job: Job) -> Iterator[Table]:
         yield _categories(public, job, recipe.lexicon)
         if recipe.lexicon.gold:
             yield from _against_gold(public, recipe.lexicon.gold.task)
+
+
+def _sources(sources: pa.ChunkedArray) -> Iterator[Table]:
+    """If every source is written "Platform: page", the platform gets a column."""
+    counts = Counter(sorted(sources.fill_null("unknown").to_pylist()))
+    if 1 < len(counts) <= MOST_SOURCES:
+        has_platforms = all(": " in name for name in counts)
+        yield Table(
+            title="Items by source",
+            header=[*["Platform"] * has_platforms, "Source", "Total", "Percentage"],
+            rows=[
+                [*name.split(": ", int(has_platforms)), count, f"{100 * count / len(sources):.1f}"]
+                for name, count in counts.most_common()
+            ],
+        )
 
 
 def _sizes(items: pa.Table) -> Table:

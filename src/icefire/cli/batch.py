@@ -37,6 +37,10 @@ def batch(
     again: Annotated[
         bool, typer.Option("--again", help="Also take items that were answered or batched before.")
     ] = False,
+    check_set: Annotated[
+        str | None,
+        typer.Option("--check", metavar="SET", help="Draw this check set, and give it to all."),
+    ] = None,
     data: Data = Path("data"),
     out: Annotated[
         Path | None, typer.Option("--out", "-o", metavar="DIR", help="By default, under private/.")
@@ -47,6 +51,7 @@ def batch(
     \b
     icefire batch blogs --for anna --for bjorn --number 500 --overlap 0.2
     icefire batch news --for ana,ivo,mia --for eva,luka,ante --threads --format inception
+    icefire batch kosovo_offensive --check balanced --for arta,besa,dren
     """
     from icefire.batch import FORMATS, Plan, check, write_batch
     from icefire.build import Job, prepare
@@ -57,7 +62,7 @@ def batch(
     job = Job(workspace, workspace.recipe(name), data)
     named = [[member.strip() for member in group.split(",")] for group in groups or []]
     members = named or list(job.recipe.annotator_groups.values())
-    plan = Plan(members, number, overlap, copies, threads, task or (), suggest, again)
+    plan = Plan(members, number, overlap, copies, threads, task or (), suggest, again, check_set)
     unused = (path for n in count(1) if not (path := job.private(f"batch-{n}")).exists())
     folder = out or next(unused)
     check(job, plan, form, folder)

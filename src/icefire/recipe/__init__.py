@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from icefire.errors import IcefireError, raise_together
 from icefire.recipe.annotation import Annotation
 from icefire.recipe.base import Settings, read_toml, validate
+from icefire.recipe.checks import Check, check_faults
 from icefire.recipe.files import SourceFile
 from icefire.recipe.lexicon import Labelling, labelling_faults
 from icefire.recipe.privacy import Privacy
@@ -48,6 +49,7 @@ class Recipe(Settings):
     """Tasks in the source whose answers are left out and counted."""
     annotator_groups: dict[str, list[str]] = {}
     """Groups whose agreement is also measured apart, with annotators as the source names them."""
+    checks: dict[str, Check] = {}
     annotation: Annotation = Annotation()
     splits: Splits = Splits()
     release: Release = Release()
@@ -68,6 +70,7 @@ def read_recipe(path: Path, find: Callable[[str], Path | None]) -> Recipe:
 
 def _faults(recipe: Recipe) -> Iterator[str]:
     yield from task_faults(recipe.tasks)
+    yield from check_faults(recipe.checks, recipe.tasks, recipe.files)
     if recipe.sentences:
         yield from sentence_faults(recipe.sentences, recipe.tasks, recipe.release)
     if recipe.lexicon:

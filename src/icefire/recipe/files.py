@@ -38,6 +38,8 @@ class SourceFile(Settings):
     """Read comments from it. `{}` recognises the format and obvious headers."""
     votes: VoteColumns | None = None
     """Read votes from it. `{}` recognises the format and obvious headers."""
+    check: str | None = None
+    """The check set whose items it answers, if icefire did not draw that set."""
     documents: Literal["files", "lines"] | None = None
     """Read TEI, CoNLL-U, CoNLL and plain text from it, and take these as plain text's documents."""
     lexicon: WordList | None = None
