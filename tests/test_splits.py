@@ -60,6 +60,17 @@ def test_dealt_items_stay_and_their_groups_follow(items, known):
     assert len(set(zip(groups, parts, strict=True))) == len(set(groups))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_shares_hold_when_every_thread_mixes_labels(seed):
+    draw = np.random.default_rng(seed)
+    groups = np.repeat(np.arange(500), draw.integers(1, 40, 500))
+    labels = draw.integers(0, 3, len(groups))
+    strata = [np.flatnonzero(labels == label) for label in range(3)]
+    parts = deal(groups, strata, groups * 0, (0.8, 0.1, 0.1), np.full(len(groups), FREE))
+    for rows in strata:
+        assert np.bincount(parts[rows]) / len(rows) == pytest.approx([0.8, 0.1, 0.1], abs=0.02)
+
+
 def test_one_copy_stays_and_it_is_the_released_one(icefire):
     rows = made_up_rows(30)
     mini(rows)

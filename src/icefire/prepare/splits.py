@@ -46,18 +46,22 @@ def _by_source(sources: Rows, labels: list[Rows]) -> list[Rows]:
 def _apportion(
     weights: list[int], held: list[float], shares: Sequence[float], reach_all: bool
 ) -> list[int]:
-    """Sainte-Laguë: each group goes where it leaves the least excess, but no part stays empty."""
+    """Sainte-Laguë: each group goes to the part that lags most, but no part stays empty."""
     parts = [part for part, share in enumerate(shares) if share]
     # Between equal parts the last wins, so that a rare label reaches test before validation.
     parts.sort(key=lambda part: (shares[part], part), reverse=True)
+    total = sum(held) + sum(weights)
+    # One step for all groups, or the small parts would be given only the small groups.
+    step = sum(weights) / max(1, len(weights)) / 2
     dealt = []
     for remaining, weight in zip(range(len(weights), 0, -1), weights, strict=True):
         choices = parts
         if reach_all and remaining <= len(parts):
             empty = [part for part in parts if not held[part]]
             choices = empty if remaining <= len(empty) else parts
-        excess = [(held[part] + weight / 2) / shares[part] for part in choices]
-        part = choices[excess.index(min(excess))]
+        roomy = [part for part in choices if held[part] + weight / 2 <= shares[part] * total]
+        ahead = step if roomy else weight / 2
+        part = min(roomy or choices, key=lambda part: (held[part] + ahead) / shares[part])
         held[part] += weight
         dealt.append(part)
     return dealt
