@@ -10,7 +10,15 @@ import pyarrow.compute as pc
 
 from icefire import edits
 from icefire.privacy.finds import Find, before_edits
-from icefire.privacy.spelling import ACCENTS, DECORATIVE, INVISIBLE, UNUSUAL, compose, strip_all
+from icefire.privacy.spelling import (
+    ACCENTS,
+    DECORATIVE,
+    INVISIBLE,
+    UNUSUAL,
+    Wording,
+    compose,
+    strip_all,
+)
 from icefire.records import Edit
 
 _MARKUP = r"&#?\w{2,8};|</?(?:p|br|div|[biu]|em|strong) ?/?>"  # exports often hold raw HTML
@@ -24,6 +32,7 @@ class Batch:
         self.texts, self.plain = list(raw), strip_all(raw)
         self._array = _to_arrow(self.plain)
         self._edits: dict[int, list[Edit]] = {}
+        self._wordings: dict[int, Wording] = {}
         for row in self.rows_with(f"{UNUSUAL}|{_MARKUP}"):
             clusters = _CLUSTER.finditer(raw[row])
             self._edits[row] = [Edit(*match.span(), _as_seen(match[0])) for match in clusters]
@@ -40,6 +49,11 @@ class Batch:
         matches = pc.match_substring_regex(array, hint, ignore_case=True)
         rows: list[int] = pc.indices_nonzero(matches).to_pylist()
         return rows if among is None else [among[row] for row in rows]
+
+    def wording(self, row: int) -> Wording:
+        if row not in self._wordings:
+            self._wordings[row] = Wording(self.plain[row])
+        return self._wordings[row]
 
     def to_raw(self, row: int, finds: list[Find]) -> list[Find]:
         """Finds in `texts` or `plain`, at their places in the text as it was given."""

@@ -92,18 +92,19 @@ class Finder:
             return
         heard = frozenset[str]().union(*(forms(name, self._language) for name in set(names)))
         for row in rows:
-            for word in WORD.finditer(batch.plain[row].lower()):
-                if word[0] in heard and is_name_word(word[0]):
-                    yield Clue(row, *word.span(), Reason.ECHO)
+            for start, end, word in batch.wording(row).find(heard):
+                if is_name_word(word):
+                    yield Clue(row, start, end, Reason.ECHO)
 
     def _authors(
         self, authors: Collection[str], rows: range, batch: Batch, found: Found
     ) -> Iterator[Clue]:
         """Add the authors' full names to `found`, and give the single words as clues."""
         names = (name for name in map(words_of, authors) if name not in self._figures)
-        phrases = author_phrases(names, self._language)
-        for row in rows:
-            for start, end, words in phrases.find(batch.plain[row]):
+        used = set[str]().union(*(batch.wording(row).words for row in rows))
+        phrases = author_phrases(names, used, self._language)
+        for row in rows if phrases else ():
+            for start, end, words in phrases.find_in(batch.wording(row)):
                 if len(words) > 1:
                     found[row].append(Find(start, end, PERSON))
                 else:
@@ -120,10 +121,11 @@ class Finder:
         if not (self._always or self._everyone):
             return
         mentions: dict[int, list[Mention]] = {}
-        for row, plain in enumerate(batch.plain):
-            for start, end, _ in self._always.find(plain):
+        for row in range(len(batch.plain)):
+            wording = batch.wording(row)
+            for start, end, _ in self._always.find_in(wording) if self._always else ():
                 found[row].append(Find(start, end, "redacted"))
-            if named := self._everyone.find(plain):
+            if named := self._everyone.find_in(wording):
                 mentions[row] = [name for name in named if name.words not in self._figures]
         for row, names in distinctive(mentions, batch, self._model).items():
             found[row] += self._figures.spare_lone(names, batch.plain[row])

@@ -1,14 +1,14 @@
 """People who are known by name: public figures, a thread's authors, and the corpus's."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
 
 from icefire.privacy.batch import Batch
 from icefire.privacy.finds import PERSON, Cover, Find, Found
 from icefire.privacy.models import NameModel
 from icefire.privacy.phrases import Mention, Phrases, Words, words_of
-from icefire.privacy.spelling import WORD, spellings
+from icefire.privacy.spelling import WORD, forms, spellings
 from icefire.records import Span
 
 SHORTEST_NAME = 3
@@ -20,10 +20,11 @@ def short_forms(name: Words) -> set[Words]:
     return {name, (name[0], name[-1])} if len(name) > 2 else {name}
 
 
-def aliases(name: Words) -> set[str]:
+@lru_cache(maxsize=2**14)
+def aliases(name: Words) -> frozenset[str]:
     """The single words by which someone goes: each name, all run together, and three initials."""
     initials = {"".join(word[0] for word in name)} if len(name) > 2 else set()
-    return {*name, "".join(name), *initials}
+    return frozenset({*name, "".join(name), *initials})
 
 
 def is_name_word(word: str) -> bool:
@@ -71,14 +72,22 @@ def _plain(name: Words) -> Words:
     return tuple(min(spellings(word)) for word in name)
 
 
-def author_phrases(authors: Iterable[Words], language: str) -> Phrases:
-    """Within their own thread, people are also called by any one of their names."""
+def author_phrases(authors: Iterable[Words], used: Set[str], language: str) -> Phrases:
+    """Within their own thread, people are also called by any one of their names.
+
+    Most authors are never addressed, so only the names among the thread's words are prepared.
+    """
     phrases: set[Words] = set()
     for name in authors:
-        if len(name) > 1 and any(map(is_name_word, name)):
-            phrases.add(name)
-        phrases |= {(word,) for word in aliases(name) if is_name_word(word)}
+        called = [word for word, typed in _calls(name, language) if not used.isdisjoint(typed)]
+        if called:
+            phrases |= {name, *((word,) for word in called)}
     return Phrases(phrases, language)
+
+
+@lru_cache(maxsize=2**14)
+def _calls(name: Words, language: str) -> list[tuple[str, frozenset[str]]]:
+    return [(word, forms(word, language)) for word in aliases(name) if is_name_word(word)]
 
 
 @lru_cache(maxsize=2)

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from icefire.privacy.spelling import WORD, forms, spellings
+from icefire.privacy.spelling import WORD, Wording, forms, spellings
 
 Words = tuple[str, ...]
 
@@ -38,31 +38,26 @@ class Phrases:
         for word in sorted({word for words in self._whole for word in words}):
             for form in forms(word, language) if language and len(word) > 2 else spellings(word):
                 self._listed[form].append(word)
+        self._forms = frozenset(self._listed) - {""}
 
     def __bool__(self) -> bool:
         return bool(self._whole)
 
     def find(self, plain: str) -> list[Mention]:
         """Every mention in a text without accents, also those that overlap."""
-        if not self._whole:
-            return []
-        lower = plain.lower()
-        if self._listed.keys().isdisjoint(WORD.findall(lower)):
-            return []
-        return list(self._walk(lower))
+        return self.find_in(Wording(plain)) if self else []
 
-    def _walk(self, lower: str) -> Iterator[Mention]:
+    def find_in(self, wording: Wording) -> list[Mention]:
+        found: list[Mention] = []
         begun: list[Mention] = []
-        for match in WORD.finditer(lower):
-            if match[0] not in self._listed:
-                continue
-            start, end = match.span()
-            if begun and not _GAP.fullmatch(lower, begun[0].end, start):
+        for start, end, form in wording.find(self._forms):
+            if begun and not _GAP.fullmatch(wording.text, begun[0].end, start):
                 begun = []
             longer = [
                 Mention(earlier.start, end, (*earlier.words, word))
                 for earlier in (*begun, Mention(start, start, ()))
-                for word in self._listed[match[0]]
+                for word in self._listed[form]
             ]
-            yield from (mention for mention in longer if mention.words in self._whole)
+            found += [mention for mention in longer if mention.words in self._whole]
             begun = [mention for mention in longer if mention.words in self._begun]
+        return found

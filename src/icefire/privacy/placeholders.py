@@ -55,13 +55,14 @@ def _bearers(names: set[Words], authors: Iterable[Words], language: str) -> dict
     """The fullest name of the person whom each name means. One that fits several is its own."""
     exactly: dict[str, set[Words]] = defaultdict(set)
     inflected: dict[str, set[Words]] = defaultdict(set)
+    written = {min(spellings(word)) for name in names for word in name}
 
     def introduce(person: Words) -> None:
         for word in aliases(person):
-            for form in spellings(word):
-                exactly[form].add(person)
-            for form in forms(word, language):
+            for form in written & forms(word, language):
                 inflected[form].add(person)
+                if form in spellings(word):
+                    exactly[form].add(person)
 
     for author in authors:
         introduce(author)

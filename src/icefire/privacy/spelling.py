@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache, lru_cache
+from itertools import accumulate, compress, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from icefire.languages import language
 
 WORD = re.compile(r"[^\W_]+")
+_BETWEEN_WORDS = re.compile(r"[\W_]")
 
 ACCENTS = "\u0300-\u036f"
 INVISIBLE = "\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
@@ -60,6 +62,22 @@ def _plain_letter(letter: str) -> str:
     return chr(_PLAIN_CODES[ord(letter)])
 
 
+class Wording:
+    """A text without accents, in lower case, cut into words once for any number of searches."""
+
+    def __init__(self, plain: str) -> None:
+        self.text = plain.lower()
+        self.words = _BETWEEN_WORDS.split(self.text)  # with "" between two signs
+
+    def find(self, wanted: Set[str]) -> Iterator[tuple[int, int, str]]:
+        """The start, end and spelling of each wanted word."""
+        if wanted.isdisjoint(self.words):
+            return
+        places = zip(self.words, accumulate(map(len, self.words)), count())
+        for word, letters, gaps in compress(places, map(wanted.__contains__, self.words)):
+            yield letters + gaps - len(word), letters + gaps, word
+
+
 @lru_cache(maxsize=2**16)
 def spellings(word: str) -> frozenset[str]:
     """A word in lower case and without accents, in each of the ways that people type it."""
@@ -94,8 +112,13 @@ def may_recur(names: Sequence[str], plain: str) -> bool:
     if len(names) > _FEW_NAMES:
         return True
     lower = plain.lower()
-    beginnings = [strip_accents(name[: max(3, len(name) // 2 + 1)]).lower() for name in names]
+    beginnings = [_beginning(name) for name in names]
     return any(lower.count(begun) > beginnings.count(begun) for begun in beginnings)
+
+
+@lru_cache(maxsize=2**14)
+def _beginning(name: str) -> str:
+    return strip_accents(name[: max(3, len(name) // 2 + 1)]).lower()
 
 
 @cache
