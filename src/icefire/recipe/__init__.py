@@ -10,6 +10,7 @@ from icefire.errors import IcefireError, raise_together
 from icefire.recipe.annotation import Annotation
 from icefire.recipe.base import Settings, read_toml, validate
 from icefire.recipe.checks import Check, check_faults
+from icefire.recipe.baselines import FineTuning
 from icefire.recipe.files import SourceFile
 from icefire.recipe.lexicon import Labelling, labelling_faults
 from icefire.recipe.privacy import Privacy
@@ -53,6 +54,7 @@ class Recipe(Settings):
     annotation: Annotation = Annotation()
     splits: Splits = Splits()
     release: Release = Release()
+    baselines: dict[str, FineTuning] = {}
 
 
 def read_recipe(path: Path, find: Callable[[str], Path | None]) -> Recipe:

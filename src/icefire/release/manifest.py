@@ -108,6 +108,26 @@ class Table(BaseModel):
     rows: list[list[str | int]]
 
 
+class BaselineFacts(BaseModel):
+    """A model's score, which holds only for the rows that `data_digest` stands for."""
+
+    score: float
+    metric: str
+    interval: tuple[float, float]  # 95%, by bootstrap
+    standard_error: float | None
+    majority: float  # the score of always giving the commonest answer
+    task: str
+    model: str
+    settings: dict[str, str | int | float | bool]
+    trained_with: list[str]  # other tasks and datasets
+    folds: int | None  # None for the test split
+    grouped: bool
+    seeds: int
+    items: int
+    version: str
+    data_digest: str
+
+
 class Manifest(BaseModel):
     format: Literal[1] = 1
     icefire: str
@@ -138,6 +158,7 @@ class Manifest(BaseModel):
     hydration: Hydration | None = None
     hydrated: bool = False
     history: list[Version] = []
+    baselines: list[BaselineFacts] = []
     repo: str | None = None  # on the Hub, once published
     unanswered: list[str] = []  # prompts of the data statement; any of them blocks publishing
     files: dict[Inside, str] = {}  # each other file of the release, with its SHA-256
@@ -162,6 +183,12 @@ def write_manifest(folder: Path, manifest: Manifest) -> Manifest:
     sealed = manifest.model_copy(update={"files": files})
     write_text(folder / MANIFEST, sealed.model_dump_json(indent=1) + "\n")
     return sealed
+
+
+def lasting_baselines(folder: Path, manifest: Manifest) -> list[BaselineFacts]:
+    """The results in an earlier build that were measured on the rows of a new one."""
+    earlier = read_manifest(folder).baselines if (folder / MANIFEST).exists() else []
+    return [result for result in earlier if result.data_digest == manifest.data_digest]
 
 
 def read_manifest(folder: Path) -> Manifest:
