@@ -107,6 +107,8 @@ def annotate_by_keyboard(page, home):
     press(page, "o 2 2 0 1")
     expect(page.get_by_text("Hún opnar í vor.")).to_be_visible()
     check(page)
+    press(page, "Enter u")
+    expect(page.get_by_text("Hún opnar í vor.")).to_be_visible()
     press(page, "Enter")
     assert [answer.labels for answer in stored(task="insult_target")] == [("individual",)]
     check(page)

@@ -1,6 +1,6 @@
 """The annotators' pages. This application holds no raw text."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from flask import Flask, abort, g, render_template, request
 
@@ -74,12 +74,13 @@ def _save(desk: Desk, visit: Visit) -> None:
 
 
 def _undo(desk: Desk, visit: Visit) -> str:
-    """The withdrawn answer is filled in, so that a slip takes one key to mend."""
+    """The answer is filled in again, and the context that was read for it stays open."""
     if not desk.journal.has(visit):  # the request came twice
         return _page(desk, visit.annotator, visit.form, desk.next(visit.annotator, visit.form))
-    replies, note = desk.journal.replies(visit), desk.journal.note(visit)
+    journal = desk.journal
+    replies, note, opened = journal.replies(visit), journal.note(visit), journal.context(visit)
     desk.undo(visit)
-    return _page(desk, *visit, undone=replies, note=note)
+    return _page(desk, *visit, undone=replies, note=note, opened=opened)
 
 
 def _page(
@@ -89,6 +90,7 @@ def _page(
     item: Item | None,
     undone: Mapping[str, Reply] | None = None,
     note: str | None = None,
+    opened: Collection[str] = (),
 ) -> str:
     suggested = desk.suggestions(form, item) if item else {}
     return render_template(
@@ -100,5 +102,6 @@ def _page(
         filled=undone or suggested,
         is_undone=undone is not None,
         note=note,
+        opened=opened,
         stepwise=_is_stepwise(desk, form),
     )

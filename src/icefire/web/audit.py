@@ -48,7 +48,7 @@ class Auditor:
         recipe = self._job.recipe
         found = [
             doubt
-            for shard in shards(self._raw)[1]
+            for shard in shards(self._raw)
             for doubt in least_certain(
                 cleaned(shard, recipe),
                 recipe.language,

@@ -24,7 +24,7 @@ class Effort(NamedTuple):
     annotator: str
     answers: int
     skipped: int
-    flagged: int
+    flagged: int  # comments
     time: str  # the median for one comment on the page
 
 
@@ -66,12 +66,13 @@ class Findings:
         for annotator, taken in self.store.db.execute("SELECT annotator, seconds FROM visits"):
             seconds[annotator].append(taken)
         times = {annotator: f"{median(taken):.1f} s" for annotator, taken in seconds.items()}
-        sums = [([], "count_all"), ("skipped", "sum"), ("flagged", "sum")]
-        totals = self.corpus.answers.group_by("annotator").aggregate(sums)
-        columns = ("annotator", "count_all", "skipped_sum", "flagged_sum")
+        answers = self.corpus.answers
+        flags = set(rows_of(answers.filter(pc.field("flagged")), "annotator", "item"))
+        flagged = Counter(who for who, _ in flags)
+        totals = answers.group_by("annotator").aggregate([([], "count_all"), ("skipped", "sum")])
         efforts = [
-            Effort(who, rows - skipped, skipped, flagged, times.get(who, ""))
-            for who, rows, skipped, flagged in rows_of(totals, *columns)
+            Effort(who, rows - skipped, skipped, flagged[who], times.get(who, ""))
+            for who, rows, skipped in rows_of(totals, "annotator", "count_all", "skipped_sum")
         ]
         return sorted(efforts, key=lambda effort: (-effort.answers, effort.annotator))
 

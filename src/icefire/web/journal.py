@@ -88,6 +88,10 @@ class Journal:
             if answer.task in visit.form.tasks and not answer.skipped
         }
 
+    def context(self, visit: Visit) -> set[str]:
+        answers = self.store.answers(item=visit.item.raw_id, annotator=visit.annotator)
+        return {part for one in answers if one.task == visit.form.name for part in one.context}
+
     def latest(self, annotator: str, form: Form) -> str | None:
         """The raw id of the item that an undo would take back."""
         query = "SELECT item FROM visits WHERE (annotator, task) = (?, ?) ORDER BY rowid DESC"

@@ -6,7 +6,7 @@ import { deliver, unsent } from "./outbox.js";
 class Work {
   constructor(form) {
     this.form = form;
-    this.opened = new Set();
+    this.opened = new Set(this.all("[data-context][open]").map(({ dataset }) => dataset.context));
     this.editors = new Map(this.all(".editor").map((root) => [root.closest(".step"), new Editor(root)]));
     this.milliseconds = 0;
     this.shownAt = performance.now();
@@ -98,6 +98,8 @@ class Work {
   }
 
   choose(control) {
+    // Opened context may have pushed the question out of sight.
+    if (control.matches("input")) control.scrollIntoView({ block: "nearest" });
     control.click();
     if (control.type !== "radio" || !this.go(1)) this.active.focus({ preventScroll: true });
   }
