@@ -78,8 +78,8 @@ def _levels(public: Public, recipe: Recipe, document_tasks: list[str]) -> Iterat
             counts = Counter(pc.list_flatten(rows["labels"]).to_pylist())
             level = "Document" if name in document_tasks else "Sentence"
             sizes = (len(rows), *(counts[number] for number in range(len(task.labels))))
-            row = (language(recipe.language).name, level, name, *sizes)
-            tables.setdefault(tuple(task.labels), []).append(list(row))
+            row: list[str | int] = [language(recipe.language).name, level, name, *sizes]
+            tables.setdefault(tuple(task.labels), []).append(row)
     for labels, rows in sorted(tables.items(), key=lambda table: -len(table[1])):
         header = ["Language", "Level", "Config", "Total instances", *labels]
         yield Table(title="Distribution of labels", header=header, rows=rows)
