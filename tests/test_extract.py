@@ -122,6 +122,30 @@ def test_teasers_and_their_bylines_are_not_comments(count):
     assert extract_comments("".join(map(TEASER.format, range(count))), URL) == []
 
 
+@pytest.mark.parametrize(
+    "entry",
+    [
+        '<h2><a href="/{0}/">{0}</a></h2><div class="column"><div class="column">{1}</div></div>',
+        '<h3 class="post-title"><a href="/{0}/">{0}</a></h3>{1}',
+        '{1}<a href="/{0}/" rel="bookmark">{0}</a>',
+    ],
+)
+def test_an_archive_with_short_headlines_has_no_comments(entry):
+    excerpt = """<div class="post-excerpt"><p>The opening words about {}, and some more.</p></div>
+    <div class="post-date"><time>14 January 2020</time></div><span class="author">Ed</span>"""
+    entries = (entry.format(title, excerpt.format(title)) for title in ("Rain", "Snow", "Sun"))
+    assert extract_comments("".join(f'<li class="post">{one}</li>' for one in entries), URL) == []
+
+
+@pytest.mark.parametrize(("kind", "expected"), [("comment", ["Yes."]), ("pingback", [])])
+def test_a_lone_short_block_is_not_mistaken_for_its_section(kind, expected):
+    block = render(ENGINES["wordpress"], [("Ivo", ["Yes."], None)])
+    block = block.replace('class="comment ', f'class="{kind} ')
+    section = f'<div class="post-comments"><h3>One response</h3><ol>{block}</ol></div>'
+    found = extract_comments(FRAME.replace("COMMENTS", section), URL)
+    assert [comment.text for comment in found] == expected
+
+
 def test_a_subject_line_of_its_own_is_part_of_a_comment():
     html = page("drupal").replace("Agreed!…", "Well said")
     assert extract_comments(html, URL)[1].text == "Well said\n\nAgreed!"

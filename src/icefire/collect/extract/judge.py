@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from statistics import median
 
 from lxml import etree
@@ -15,6 +16,7 @@ Run = list[Element]  # the siblings that make up one comment; usually there is o
 CONTEXT_DEPTH = 4  # how many ancestors may say what a block is
 SAMPLE_RUNS = 10
 FEED_BLOCKS = 10  # this many numbered and timed messages are a feed, even without authors
+FIRST_LINKS = 20  # of a block; its headline may come after its categories
 HEADLINE_CHARACTERS = 15
 NAME_LINK_CHARACTERS = 40
 WORD_CHARACTERS = 4
@@ -96,8 +98,9 @@ def _is_section(element: Element) -> bool:
 
 
 def _prose_length(run: Run) -> float:
-    parts = (part for element in run for part in element.iter("a", "time", "h2", "h3", "h4"))
-    return float(sum(map(LENGTH, run)) - sum(map(LENGTH, parts)))
+    parts = {part for element in run for part in element.iter("a", "time", "h2", "h3", "h4")}
+    outermost = (part for part in parts if parts.isdisjoint(part.iterancestors()))
+    return float(sum(map(LENGTH, run)) - sum(map(LENGTH, outermost)))
 
 
 def _have_prose(runs: list[Run], is_named: bool) -> bool:
@@ -109,26 +112,43 @@ def _are_teasers(runs: list[Run]) -> bool:
     blocks = [run[0] for run in runs]
     if named_as(blocks, "elsewhere") and all(map(_links_elsewhere, blocks)):
         return True
-    parents = [[parent] for parent in {block.getparent() for block in blocks}]
-    # The bylines of two teasers are not comments either.
-    around = parents if len(parents) == len(runs) == 2 else runs
-    return 2 * sum(any(map(_points_away, run)) for run in around) > len(runs)
+    # Each teaser has a headline of its own, whereas a forum's posts repeat their thread's.
+    pages = {tuple(filter(None, chain.from_iterable(map(_headlines, run)))) for run in _cells(runs)}
+    return 2 * len(pages - {()}) > len(runs)
 
 
-def _points_away(block: Element) -> bool:
+def _cells(runs: list[Run]) -> list[Run]:
+    """As much around each block as is its alone: a teaser's byline or excerpt is no comment."""
+    parents = list(dict.fromkeys(run[0].getparent() for run in runs))
+    is_own = len(parents) == len(runs) > 1 and len(set(map(shape, parents))) == 1
+    return _cells([[parent] for parent in parents]) if is_own else runs
+
+
+def _headlines(block: Element) -> Iterator[str | None]:
+    """The other pages that a block stands for."""
     if "a" in (block.tag, block.getparent().tag):
-        return bool(block.get("href") or block.getparent().get("href"))
-    whole = LENGTH(block)
-    for link in islice(block.iter("a"), 8):
-        length = LENGTH(link)
-        if length < HEADLINE_CHARACTERS or "#" in link.get("href", "#") or is_profile(link):
-            continue
-        near = frozenset().union(*map(roles, [link, *link[:2], *islice(link.iterancestors(), 2)]))
-        is_headline = "title" in near or (2 * length > whole and "://" not in line(link))
-        is_name = near & {"author", "date"} or "nofollow" in link.get("rel", "")
-        if is_headline and not (is_name and length < NAME_LINK_CHARACTERS):
-            return not _links_to_itself(block)
-    return False
+        yield block.get("href") or block.getparent().get("href")
+        return
+    links = [link for link in islice(block.iter("a"), FIRST_LINKS) if _is_headline(link, block)]
+    if links and not _links_to_itself(block):
+        yield from map(line, links)
+
+
+def _is_headline(link: Element, block: Element) -> bool:
+    if "#" in link.get("href", "#") or is_profile(link):
+        return False
+    relation, length = link.get("rel", ""), LENGTH(link)
+    if "bookmark" in relation:  # HTML's word for the block's own address
+        return True
+    parts = [link, *link[:2], *islice(link.iterancestors(), 2)]
+    near = frozenset().union(*map(roles, parts))
+    if length < NAME_LINK_CHARACTERS and (near & {"author", "date"} or "nofollow" in relation):
+        return False
+    if length < HEADLINE_CHARACTERS:
+        # It could be a name, so it has to fill a heading of the first rank.
+        headings = (part for part in parts if "headline" in roles(part))
+        return any(0 < length == LENGTH(part) for part in headings) and "comment" not in near
+    return "title" in near or (2 * length > LENGTH(block) and "://" not in line(link))
 
 
 def _links_elsewhere(block: Element) -> bool:

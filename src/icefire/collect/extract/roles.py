@@ -32,6 +32,7 @@ _IN_ANY_WORD = {
     "|attach.*|sr|screen|visually|invisible|trigger|toggle|expand|ellipsis|more|says|ads?|advert.*"
     "|moderation|footer|meta(data)?|thanks|count(er)?|number)$",
     "title": "(title|titre|titel|subject|headline|heading)$",
+    "headline": "(title|titre|titel|headline)$",
     "elsewhere": "recent|(latest|last|newest|popular|related|similar|teasers?|most|neueste|tweet)$",
     "not a person": "(ping|track)back|webmention|deleted$",
 }
@@ -49,7 +50,8 @@ _TAG_ROLES = {
     "time": {"date"},
     "cite": {"author"},
     "footer": {"controls"},
-    **{f"h{level}": {"title"} for level in range(1, 7)},
+    **dict.fromkeys(("h1", "h2"), frozenset({"title", "headline"})),
+    **dict.fromkeys(("h3", "h4", "h5", "h6"), frozenset({"title"})),
 }
 # Such a name describes a state of the element, and not what it is.
 _STATES = {"has", "no", "not", "is", "with", "can", "tag", "category"}

@@ -69,7 +69,7 @@ def take_apart(block: Element, place: Place, bylines: Bylines) -> Parts:
     body = next((element for element in alike if _shapes(element, block) == place.shapes), block)
     is_pure = place.is_pure and body is not block
     byline = bylines.find(block, body if is_pure else None)
-    if is_automatic(block) or is_automatic(body):
+    if any(map(is_automatic, (body, *body.iterancestors()))):
         return Parts(byline, "", "")
     title = _title(block, byline.elements) if place.has_titles else ""
     for extra in list(_extras(body, byline.elements, titles_too=not is_pure)):
