@@ -102,7 +102,9 @@ def test_check_sets_are_drawn_answered_and_overrule_the_main_annotator(icefire):
     assert (len(labels), labels[doubted], overruled in labels) == (total - 1, 0, False)
     assert [row[2:] for row in table(NAME, "annotated again")[:2]] == [[100, 0, 0], [400, 2, 1]]
     assert table(NAME, "Fleiss")[0][1:] == ["1.00 (100)", "undefined (50)", "undefined (0)"]
-    assert table(NAME, "main annotator (random)")[2][1] == "0.99 (400)"
+    given = [(label(text)["offensive"], text) for text in sets["random"]]
+    kappa = cohen([(own, "OFF" if text == overruled else own) for own, text in given])
+    assert table(NAME, "main annotator (random)")[2][1] == f"{kappa:.2f} (400)" != "1.00 (400)"
     assert not any(who in Path(NAME, "README.md").read_text() for who in CHECKERS[1:])
 
 
