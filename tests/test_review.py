@@ -39,6 +39,15 @@ def test_flags_come_first_and_a_ruling_can_be_taken_back(icefire):
     assert [steps[item] for item in order] == ["unanimous", "adjudicator", "unanimous"]
 
 
+def test_a_flag_counts_once_however_many_questions_it_has():
+    forum(3)
+    with annotating() as visit, reviewing() as open_page:
+        answers = {"answer__toxicity": "toxic", "answer__insult_type": "untargeted"}
+        visit("a1", "toxicity").send(flag=1, milliseconds=2500, **answers)
+        cells = re.findall("<td>([^<]*)</td>", open_page("").page)
+    assert cells[-5:] == ["a1", "2", "0", "1", "2.5 s"]
+
+
 def test_only_the_curators_link_opens_the_review():
     forum()
     with annotating() as visit, reviewing() as open_page:
