@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 import zstandard
 from test_extract import URL, page
 from test_tables import as_csv, as_workbook
@@ -229,6 +230,21 @@ def test_sheets_that_each_number_their_rows_do_not_swallow_one_another(imported)
     assert len(imported(sheets, fails=True).comments) == 0
     assert "--column id=" in imported.said
     assert imported(sheets, "--column", "id=").comments["text"].to_pylist() == ["Da", "Ne"]
+
+
+def test_parents_survive_a_data_frame(imported):
+    corpus = imported({"a.csv": "id,parent,text\n1,,Da\n2,1.0,Ne\n3,0.0,Ma\n4,NA,Pa\n"})
+    assert corpus.comments.sort_by("id")["parent"].to_pylist() == [None, "1", None, None]
+
+
+def test_a_post_that_is_merged_down_belongs_to_each_of_its_comments(imported):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("B3", ["Post", "Comment"])
+        sheet.merge_range("B4:B6", "most")
+        sheet.write_column("C4", ["a", "", "b", "c"])
+    comments = imported({"a.xlsx": None}).comments.sort_by("text")
+    assert comments["thread"].to_pylist() == ["most", "most", None]
 
 
 def test_an_edited_comment_keeps_its_first_text(imported):

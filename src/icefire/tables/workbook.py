@@ -6,14 +6,23 @@ import zlib
 from itertools import islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
 from icefire.errors import IcefireError
 from icefire.files import MAX_FILE_BYTES
 from icefire.tables.grid import HEAD_ROWS, Rows, cell_text, filled, find_header
+from icefire.tables.sheet import fold
 
 MAX_CELLS = 100_000_000  # up to the last one that is used; the reader makes room for them all
 LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
+
+Merges = list[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of two corners
 
 
 def workbook_rows(path: Path, wanted: set[str]) -> Rows:
@@ -25,19 +34,41 @@ def workbook_rows(path: Path, wanted: set[str]) -> Rows:
         shown = (
             sheet for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
         )
-        sheets = [book.get_sheet_by_name(sheet.name) for sheet in shown]
+        sheets = [_load(book, sheet.name) for sheet in shown]
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise IcefireError(
             f"{path.name}: the workbook is damaged or has a password ({error}). Save it again."
         ) from None
-    heads = [(sheet, list(islice(_rows(sheet), HEAD_ROWS))) for sheet in sheets if sheet.height]
-    fits = [(find_header(head, wanted)[1], sheet) for sheet, head in heads if head]
-    best = [sheet for fit, sheet in fits if fit == max(fit for fit, _ in fits)]
+    heads = [(pair, list(islice(_rows(pair[0]), HEAD_ROWS))) for pair in sheets if pair[0].height]
+    fits = [(find_header(head, wanted)[1], pair) for pair, head in heads if head]
+    best = [pair for fit, pair in fits if fit == max(fit for fit, _ in fits)]
     if len(best) > 1:
         raise IcefireError(
             f"{path.name}: {len(best)} sheets could hold the table. Save each as a file of its own."
         )
-    return _rows(best[0]) if best else []
+    return _unmerged(*best[0], wanted) if best else []
+
+
+def _load(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Merges]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in LibreOffice's format
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, sheet.merged_cell_ranges
+
+
+def _unmerged(sheet: CalamineSheet, merges: Merges, wanted: set[str]) -> Rows:
+    """A cell that is merged down, such as a post beside its comments, belongs to all its rows."""
+    first_column = sheet.start[1] if sheet.start else 0
+    last_rows = {(top + 1, left - first_column): bottom + 1 for (top, left), (bottom, _) in merges}
+    carried: dict[int, tuple[int, str]] = {}  # for a column, its merged cell's last row and text
+    for number, row in _rows(sheet):
+        for column, cell in enumerate(row) if merges else ():
+            if (number, column) in last_rows and fold(cell) not in wanted:
+                carried[column] = last_rows[number, column], cell
+            elif column in carried and number <= carried[column][0]:
+                row[column] = carried[column][1]
+        yield number, row
 
 
 def _rows(sheet: CalamineSheet) -> Rows:

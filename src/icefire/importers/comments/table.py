@@ -26,6 +26,7 @@ SPLIT_NAMES: dict[str, str] = {
     **dict.fromkeys(("dev", "val", "valid", "trial", "development"), "validation"),
     **{"training": "train", "testing": "test"},
 }
+NO_PARENT = ("0", "root", "None", "NULL", "null", "NA", "NaN", "nan")
 # The end of an address that points at one comment on a page.
 COMMENT_IN_URL = re.compile(r"#.*|[?&](?:comment_id|reply_comment_id|lc)=.*")
 # A spreadsheet's count of days, which shows when a cell has lost its date format: 1982 to 2064.
@@ -102,10 +103,15 @@ def _cells(sheet: Sheet, columns: CommentColumns) -> Cells:
         cells["thread"] = _content_ids(cells, "post_title", "post_text")
     cells["id"] = _ids(cells)
     if "parent" in cells:
-        is_top = pc.is_in(cells["parent"], pa.array(["0", "root", "None", "NULL", "null"]))
-        is_top = pc.and_not(is_top, pc.is_in(cells["parent"], cells["id"]))
-        cells["parent"] = pc.if_else(is_top, None, cells["parent"])
+        cells["parent"] = _parents(cells["parent"], cells["id"])
     return cells
+
+
+def _parents(written: Any, ids: Any) -> Any:
+    # A data frame writes whole numbers as 12.0 in a column that has gaps.
+    whole = pc.replace_substring_regex(written, r"^(\d+)\.0$", r"\1")
+    meant = pc.if_else(pc.is_in(whole, pa.array(NO_PARENT)), None, whole)
+    return pc.if_else(pc.is_in(written, ids), written, meant)
 
 
 def _ids(cells: Cells) -> Any:
