@@ -97,6 +97,11 @@ def test_a_recipe_gives_spellings_rules_and_parents(icefire):
     ]
 
 
+def test_a_number_is_one_label_however_it_is_spelt(icefire):
+    votes = "item;annotator;label\n1;a;-1.5\n1;b;−1,5\n2;a;-1.5\n3;a;2\n3;b;2,0\n4;a;2\n"
+    assert run(icefire, votes)[0]["label"].tolist() == ["-1.5", "-1.5", "2", "2"]
+
+
 def test_spans_are_written_as_json(icefire):
     votes = 'item,annotator,label\n1,a,"[[0, 4]]"\n1,b,"[[2, 6]]"\n'
     table, _ = run(icefire, votes, "--rule", "intersection")

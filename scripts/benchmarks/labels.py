@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ import pandas as pd
 import icefire
 
 SETS = "cf ms sp_amt zc_all zc_in product tweet_senti face bluebird rte trec"
+ROUNDS = 5
 TRIALS = 500
 
 
@@ -61,16 +63,18 @@ def simulate(items: int, shares: list[float], raters: int, crowd: int, seed: int
     return pd.DataFrame({"item": item, "annotator": annotator, "label": label}, copy=False)
 
 
-def million_votes(library: str) -> tuple[str, float, float, int]:
+def million_votes(library: str) -> tuple[str, float, float, float, int]:
     """Runs in a process of its own, whose peak memory includes Python and the votes."""
     votes = simulate(200_000, [0.5, 0.3, 0.2], raters=5, crowd=2000, seed=0)
     if library == "nltk":
         task = import_module("nltk.metrics.agreement").AnnotationTask
         triples = list(votes[["annotator", "item", "label"]].itertuples(index=False, name=None))
-        value, seconds = timed(lambda: task(triples).alpha())
+        rounds = [timed(lambda: task(triples).alpha()) for _ in range(ROUNDS)]
     else:
-        (value, _), seconds = timed(icefire.alpha, votes)
-    return library, value, seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        rounds = [timed(lambda alpha: alpha(votes).value, icefire.alpha) for _ in range(ROUNDS)]
+    values, seconds = zip(*rounds, strict=True)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    return library, values[0], seconds[0], median(seconds), peak
 
 
 def coverage(items: int, shares: list[float], raters: int) -> dict[str, Any]:
@@ -102,7 +106,10 @@ def main() -> None:
     folder = parser.parse_args().data / "aggregation"
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         rows = pool.map(million_votes, ["icefire", "nltk"], chunksize=1)
-    print(pd.DataFrame(rows, columns=["library", "alpha", "CPU s", "peak MB"]), end="\n\n")
+    print(
+        pd.DataFrame(rows, columns=["library", "alpha", "first CPU s", "median CPU s", "peak MB"]),
+        end="\n\n",
+    )
     print(aggregation(folder), end="\n\n")
     even, rare = [0.4, 0.3, 0.3], [0.95, 0.05]
     designs = [(30, even, 2), (100, even, 2), (100, even, 3), (1000, even, 3)]

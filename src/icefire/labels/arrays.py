@@ -23,14 +23,10 @@ def numbers(column: Any) -> NDArray[Any]:
 def encode(column: Any) -> tuple[pa.Array, Ints]:
     """The distinct values, sorted so that row order leaves no trace, and each row's number."""
     encoded = whole(pc.dictionary_encode(column, null_encoding="encode"))
-    return in_order(encoded.dictionary, numbers(encoded.indices))
-
-
-def in_order(values: pa.Array, rows: Ints) -> tuple[pa.Array, Ints]:
-    order = numbers(pc.sort_indices(values))
+    order = numbers(pc.sort_indices(encoded.dictionary))
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    return values.take(order), ranks[rows]
+    return encoded.dictionary.take(order), ranks[numbers(encoded.indices)]
 
 
 def positions(column: Any, among: Any) -> Ints:

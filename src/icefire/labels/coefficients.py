@@ -4,8 +4,8 @@ Every coefficient here is a function of sums over items. A resample is then only
 and two thousand of them are one matrix product.
 """
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,11 +38,14 @@ def _weights() -> Floats:
     return weights
 
 
-@lru_cache(maxsize=1)
-def _pooling(items: int) -> sparse.csc_array:
-    pool = np.random.default_rng(0).permutation(items) % POOLS
+def _pooling(terms: Sequence[Any]) -> sparse.csc_array:
+    """Items are dealt in the order of their figures, which spares sorting them by id."""
+    items, blocks = terms[0].shape[0], (t if t.ndim > 1 else t[:, None] for t in terms)
+    fingerprints = sum(block @ np.sin(1.0 + np.arange(block.shape[1])) for block in blocks)
+    pool = np.empty(items, np.int32)
+    pool[np.argsort(fingerprints)] = np.random.default_rng(0).permutation(items) % POOLS
     shape = min(items, POOLS), items
-    return sparse.csc_array((np.ones(items), pool, np.arange(items + 1)), shape)
+    return sparse.csc_array((np.ones(items), pool, np.arange(items + 1, dtype=np.int32)), shape)
 
 
 def estimate(formula: Callable[..., Floats], *terms: Any) -> Estimate:
@@ -50,7 +53,7 @@ def estimate(formula: Callable[..., Floats], *terms: Any) -> Estimate:
     items = terms[0].shape[0]
     if not items:
         return Estimate()
-    pooling = _pooling(items)
+    pooling = _pooling(terms)
     pooled = (pooling @ term for term in terms)
     sums = (_weights()[:, :items] @ (p.toarray() if sparse.issparse(p) else p) for p in pooled)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from icefire.corpus import ANSWERS, TEXT, Corpus, rows_of, to_table, with_columns
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.labels import coefficients, standalone
 from icefire.labels.agreement import Agreement, measure
-from icefire.labels.arrays import Ints, distinct, encode, in_order, nest, numbers, positions, whole
+from icefire.labels.arrays import Ints, distinct, encode, nest, positions, whole
 from icefire.labels.decide import decide
 from icefire.recipe import Recipe
 from icefire.recipe.rules import ADJUDICATOR
@@ -98,7 +97,7 @@ def alpha(
         classes = list(map(task.meanings.get, map(fold, spellings.to_pylist())))
         once_each = len(distinct(item * np.int64(len(annotators)) + annotator)) == len(item)
         if all(classes) and once_each and ADJUDICATOR not in annotators.to_pylist():
-            label = positions(pa.array(classes), pa.array(task.labels))[label]
+            label = positions(pa.array(classes), pa.array(task.labels)).take(label)
             counts = coefficients.tally(item, label, (len(items), len(task.labels)))
             return coefficients.alpha(counts[counts.sum(axis=1) > 1], task.scale, task.numbers)
     # These votes need tidying first.
@@ -139,11 +138,10 @@ def _read(
 
 
 def _encode(column: pd.Series) -> tuple[pa.Array, Ints]:
-    """As `encode`, after turning only the distinct values into text."""
-    if pd.api.types.infer_dtype(column) in ("integer", "string"):
-        encoded = whole(pc.dictionary_encode(pa.array(column)))
-        return in_order(encoded.dictionary.cast(TEXT), numbers(encoded.indices))
+    """The distinct values as text, and each row's number among them."""
     codes, values = pd.factorize(column)
+    if pd.api.types.infer_dtype(values) in ("integer", "string"):
+        return whole(pa.array(values)).cast(TEXT), codes.astype(np.int32)
     names, number = encode(pa.array(values.astype(str), TEXT))
     return names, number[codes]
 

@@ -77,8 +77,10 @@ def task_of(name: str, spelt: Any, kind: str, scale: str, order: Sequence[str]) 
 
 
 def _label_key(label: str) -> str:
-    """A spreadsheet or a data frame may write the label 1 as 1.0."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", fold(label))
+    """A spreadsheet or a data frame may write 1 as 1.0, 1.5 as 1,5, or a typographic minus."""
+    if number := re.fullmatch(r"([-−]?\d+)(?:[.,]0+|[.,](\d+))?", label.strip()):
+        return ".".join(filter(None, number.groups())).replace("−", "-")
+    return fold(label)
 
 
 def _by_commonest_spelling(column: Any, key: Callable[[str], str]) -> dict[str, list[str]]:
