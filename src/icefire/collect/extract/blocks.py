@@ -57,7 +57,7 @@ def find_blocks(root: Element, marks: Marks) -> list[Element]:
     if not blocks:
         return unsigned_comments(root)
     blocks = {*page.unmarked_beside(best.runs), *map(_as_one_element, best.runs)}
-    return list(filter(blocks.__contains__, root.iter("*")))
+    return list(filter(blocks.__contains__, root.iter({block.tag for block in blocks})))
 
 
 class MarkedPage:

@@ -59,14 +59,12 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PAIRS = re.compile(r"\b(user|edit) (?=title|by|note|date|reason)| (?=name\b)")
 _VARYING = re.compile(r"[-_]?(\d+|(?<![a-z])([oO]dd|[eE]ven|alt|first|last)(?![a-z]))")
 _DIGITS = re.compile(r"\d+")
+_is_naming = {"class", "id", "itemprop", "data-testid"}.__contains__
 
 
 @cache
 def roles(element: Element) -> frozenset[str]:
-    if not element.keys():
-        return _roles(element.tag)
-    get = element.get
-    return _roles(element.tag, get("class"), get("id"), get("itemprop") or get("data-testid"))
+    return _roles(element.tag, *map(element.get, filter(_is_naming, element.keys())))
 
 
 @cache
@@ -92,8 +90,8 @@ def _shape(tag: str, names: str | None) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _roles(tag: str, *attributes: str | None) -> frozenset[str]:
-    names = " ".join(filter(None, attributes)).split()
+def _roles(tag: str, *attributes: str) -> frozenset[str]:
+    names = " ".join(attributes).split()
     found = set(_TAG_ROLES.get(tag, ())).union(
         *map(_roles_of_name, map(str.rstrip, names, repeat("0123456789")))
     )

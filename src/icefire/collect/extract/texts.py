@@ -85,6 +85,8 @@ def with_titles(parts: Sequence[Parts], texts: Sequence[str]) -> list[str]:
     seen = Counter(part.title for part in parts)
 
     def whole(part: Parts, text: str) -> str:
+        if not part.title:
+            return text
         is_opening = " ".join(text.split()).startswith(part.title.rstrip(".…"))
         is_name = bool(part.byline.name and part.byline.name in part.title)
         is_own = text and seen[part.title] == 1 and not is_opening and not is_name
