@@ -1,0 +1,1 @@
+"""Reference models: train them on a built dataset, score them honestly, and put them to work."""
