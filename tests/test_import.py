@@ -310,6 +310,7 @@ def test_real_exports(imported, shared, name, comments, dropped):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
+        ("discourse/latest.json", "a list of topics"),
         ("disqus/disqus-remark42.xml", "line 147: the XML is not well-formed"),
         ("facebook/facepager-export-head.csv", "holds no comments"),
         ("warc/example.warc.gz", "no comments were found"),

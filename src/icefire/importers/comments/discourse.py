@@ -5,6 +5,7 @@ import json
 from icefire.collect.page import Page
 from icefire.collect.source import Dropped, Request
 from icefire.collect.sources.discourse import posts
+from icefire.errors import IcefireError
 from icefire.importers.comments.export import Export, Found
 from icefire.records import Comment, Post
 
@@ -12,11 +13,16 @@ NAME = "discourse"
 
 
 def recognise(export: Export) -> bool:
-    return "post_stream" in export.first
+    return not export.first.keys().isdisjoint({"post_stream", "topic_list"})
 
 
 def read(export: Export) -> Found:
     for topic in export.records():
+        if "post_stream" not in topic:
+            raise IcefireError(
+                f"{export.place}: this is a list of topics, and holds no comments. Save each "
+                "topic's own .json address, or use icefire scrape."
+            )
         # The file does not name its site, so the slug keeps apart topics with the same number.
         slug = topic.get("slug") or topic["post_stream"]["posts"][0].get("topic_slug")
         request = Request("posts", "", thread=f"discourse:{topic['id']}:{slug}")
