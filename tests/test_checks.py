@@ -73,7 +73,7 @@ def test_check_sets_are_drawn_answered_and_overrule_the_main_annotator(icefire):
 
     def label(text):
         is_offensive = sum(text.encode()) % 8 == 0
-        return {"offensive": "OFF", "targeted": "TIN"} if is_offensive else {"offensive": "NOT"}
+        return {"offensive": "OFF", "targeted": "UNT"} if is_offensive else {"offensive": "NOT"}
 
     icefire("batch", NAME, "--for", "main", "-o", "all")
     total = len(fill("all/main.xlsx", label))
