@@ -82,7 +82,7 @@ def test_rows_in_equal_rows_out_plus_drops(icefire):
     answers = manifest("ice_and_fire")["answers"]
     assert answers["released"] == len(released("ice_and_fire", "annotations"))
     assert answers["released"] + sum(answers["dropped"].values()) == len(read_csv(source))
-    assert answers["dropped"]["answers to a retired task"] == 1
+    assert answers["dropped"]["answers to a task that is left out"] == 1
 
 
 @pytest.mark.parametrize("name", ["ice_and_fire", "toxic_spans"])

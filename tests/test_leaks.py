@@ -42,7 +42,7 @@ def check(folder, content, known=KNOWN, privacy=PRIVACY):
             pq.write_table(pa.table(value), folder / name)
         else:
             (folder / name).write_text(value if isinstance(value, str) else json.dumps(value))
-    check_leaks(folder, known, "is", privacy)
+    check_leaks(folder, replace(known, passed=set()), "is", privacy)
 
 
 def test_ordinary_data_passes(tmp_path):

@@ -9,6 +9,7 @@ import argparse
 import time
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 from corpus import comments
 from rensa import RMinHash, RMinHashLSH
@@ -39,7 +40,7 @@ def with_rensa(texts: list[str]) -> Pairs:
 
 
 def with_icefire(texts: list[str]) -> Pairs:
-    return similar_pairs(pa.array(texts))
+    return similar_pairs(pa.chunked_array([texts]), np.arange(len(texts)))
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -57,6 +58,17 @@ def rows_of(table: pa.Table, *columns: str) -> Iterator[tuple[Any, ...]]:
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
+def take_rows(table: pa.Table, rows: Any) -> pa.Table:
+    """Arrow's own `take` first copies the whole table into one piece."""
+    order = np.argsort(rows, kind="stable")
+    ascending, batches = np.asarray(rows, np.int64)[order], table.to_batches()
+    starts = np.cumsum([0, *map(len, batches)])
+    wanted = np.split(ascending, np.searchsorted(ascending, starts[1:]))
+    parts = zip(batches, wanted, starts, strict=False)
+    taken = [batch.take(some - start) for batch, some, start in parts if len(some)]
+    return pa.Table.from_batches(taken, table.schema).take(np.argsort(order))
+
+
 def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
     """Replace columns, keeping their types. Values are a list or an Arrow array."""
     for name, values in columns.items():
@@ -67,11 +79,15 @@ def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
     return table
 
 
-def map_strings(column: pa.ChunkedArray, change: Callable[[str], str | None]) -> pa.Array:
-    """Call `change` once for each distinct value. Nulls stay null."""
-    encoded = pc.dictionary_encode(column).combine_chunks()
-    distinct = rows_of(pa.table({"value": encoded.dictionary}), "value")
-    return pa.array((change(value) for (value,) in distinct), TEXT).take(encoded.indices)
+def map_strings(column: pa.ChunkedArray, change: Callable[[str], str | None]) -> pa.ChunkedArray:
+    """Call `change` once for each distinct value in a batch of rows. Nulls stay null."""
+    changed = []
+    for start in range(0, len(column), BATCH_ROWS):
+        batch = column[start : start + BATCH_ROWS]
+        distinct = pc.unique(batch).drop_null()
+        values = pa.array(map(change, distinct.to_pylist()), TEXT)
+        changed += pa.chunked_array([values]).take(pc.index_in(batch, distinct)).chunks
+    return pa.chunked_array(changed, TEXT)
 
 
 @dataclass(frozen=True)

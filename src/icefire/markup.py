@@ -17,6 +17,7 @@ AROUND = {
     **dict.fromkeys(LINES, LINE),
     **dict.fromkeys(("td", "th"), " "),
 }
+PARSER = etree.HTMLParser(encoding="utf-8", huge_tree=True)
 GAP = re.compile("[\x01-\x03][ \x01-\x03]*")
 
 
@@ -24,8 +25,7 @@ def html_to_text(html: str) -> str:
     """Paragraphs are parted by an empty line. Text without tags keeps its own line breaks."""
     has_tags = re.search(r"<[a-zA-Z/!]", html)
     wrapped = "<div>" + re.sub("(?i)</(html|body)>", "", html) if has_tags else f"<pre>{html}"
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
-    return element_text(etree.fromstring(wrapped.encode(errors="replace"), parser))
+    return element_text(etree.fromstring(wrapped.encode(errors="replace"), PARSER))
 
 
 def element_text(root: etree._Element) -> str:

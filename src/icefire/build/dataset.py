@@ -12,24 +12,24 @@ from filelock import FileLock, Timeout
 from icefire.build.facts import gather_facts
 from icefire.build.items import IN_PROCESS, Items, prepare_items
 from icefire.build.job import Job, UnavailableError
+from icefire.build.leaks import check_release
 from icefire.build.public import make_public
 from icefire.build.splitting import split
 from icefire.build.tables import card_tables
-from icefire.build.workers import Workers
+from icefire.build.workers import Workers, stage
 from icefire.corpus import Corpus
 from icefire.errors import IcefireError
 from icefire.files import write_text
 from icefire.labels import Decisions, decide
 from icefire.prepare.lock import extend_lock
-from icefire.privacy import Known, check_leaks
 from icefire.release.configs import configs
 from icefire.release.documents import readable_documents, write_documents
 from icefire.release.folder import staging
 from icefire.release.history import history
-from icefire.release.manifest import MANIFEST, Manifest, read_manifest
+from icefire.release.manifest import MANIFEST, Manifest, lasting_baselines, read_manifest
 from icefire.release.parquet import write_config
 from icefire.release.prose import Prose, read_prose, write_prompts
-from icefire.terminal import doing, progress
+from icefire.terminal import progress
 
 
 def build(job: Job, out: Path = Path(), workers: Workers = IN_PROCESS) -> Manifest:
@@ -42,19 +42,22 @@ def build(job: Job, out: Path = Path(), workers: Workers = IN_PROCESS) -> Manife
         )
     with alone(job), staging(folder) as draft:
         items = prepare_items(job, workers)
-        corpus, manifest = _write_data(draft, items, job)
+        splits, manifest = _write_data(draft, items, job)
+        secrets = items.names, items.spared, items.corpus.comments.select(["id", "thread"])
+        del items  # its texts are on disk now
         manifest.history = history(job.published, draft, manifest)
+        manifest.baselines = lasting_baselines(folder, manifest)
         if not job.recipe.release.text:
             from icefire.build.hydrating import hydration_of  # its scrapers are slow to import
 
             manifest.hydration = hydration_of(job.recipe, job.workspace)
         manifest = write_documents(draft, manifest, prose)
-        with doing("Checking for leaks"):
-            check_leaks(draft, _known(items, job, prose), job.recipe.language, job.recipe.privacy)
+        with stage("Checking for leaks"):
+            check_release(draft, job, prose, *secrets)
         if lock := job.lock("splits"):
-            extend_lock(lock, corpus.comments["item"], corpus.comments["split"])
+            extend_lock(lock, splits["item"], splits["split"])
     if out == Path():
-        _keep_in_repository(job, manifest, prose)
+        keep_in_repository(job, manifest, prose)
     return manifest
 
 
@@ -80,8 +83,8 @@ def alone(job: Job) -> Iterator[None]:
         ) from None
 
 
-def _write_data(folder: Path, items: Items, job: Job) -> tuple[Corpus, Manifest]:
-    with doing("Reconciling and splitting"):
+def _write_data(folder: Path, items: Items, job: Job) -> tuple[pa.Table, Manifest]:
+    with stage("Reconciling and splitting"):
         corpus, decisions = _reconcile(items.corpus, job)
         official = corpus.comments["split"].null_count == 0
         before = len(corpus.comments)
@@ -94,11 +97,13 @@ def _write_data(folder: Path, items: Items, job: Job) -> tuple[Corpus, Manifest]
         config.name: write_config(folder, config, public.splits)
         for config in progress(wanted, "Writing", len(decisions) + 2)
     }
-    with doing("Measuring agreement"):
-        noted = corpus.note(public.notes)
-        facts = gather_facts(job, noted, decisions, written, overlap, official)
-        facts.tables += card_tables(public, job)
-    return corpus, facts.model_copy(update={"privacy": [*facts.privacy, *items.audit]})
+    with stage("Measuring agreement"):
+        tables, noted = list(card_tables(public, job)), corpus.note(public.notes)
+        del public
+        facts = gather_facts(job, noted, items.corpus, decisions, written, overlap, official)
+    facts.tables += tables
+    facts.privacy += items.audit
+    return corpus.comments.select(["item", "split"]), facts
 
 
 def _reconcile(corpus: Corpus, job: Job) -> tuple[Corpus, dict[str, Decisions]]:
@@ -117,28 +122,7 @@ def _tables(decisions: dict[str, Decisions]) -> dict[str, pa.Table]:
     return {task: decided.table for task, decided in decisions.items()}
 
 
-def _known(items: Items, job: Job, prose: Prose) -> Known:
-    comments = items.corpus.comments
-    private_ids = [] if job.recipe.release.source_ids else ["thread", "id"]
-    own_words = (job.recipe.model_dump(include={"title", "tasks", "scraping"}), prose.model_dump())
-    return Known(
-        names=items.names,
-        raw_ids={raw for column in private_ids for raw in comments[column].drop_null().to_pylist()},
-        address_columns=[] if job.recipe.release.text else ["url", "source"],
-        prose=list(_strings(own_words)),
-        spared=items.spared,
-    )
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for member in value.items() if isinstance(value, dict) else value:
-            yield from _strings(member)
-
-
-def _keep_in_repository(job: Job, manifest: Manifest, prose: Prose) -> None:
+def keep_in_repository(job: Job, manifest: Manifest, prose: Prose) -> None:
     """Put the card beside its prose. A sample's never replaces one made from real data."""
     if not (job.workspace.root / "builders" / f"{manifest.name}.toml").exists():
         return

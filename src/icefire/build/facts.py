@@ -25,6 +25,7 @@ MOST_LISTED = 30
 def gather_facts(
     job: Job,
     corpus: Corpus,
+    undecided: Corpus,
     decisions: dict[str, Decisions],
     configs: dict[str, ConfigFacts],
     split_overlap: int,
@@ -49,7 +50,7 @@ def gather_facts(
         annotators=pc.count_distinct(corpus.answers["annotator"]).as_py(),
         notes=_ranked(corpus.notes),
         text=_text_facts(corpus.comments, recipe),
-        tasks=_task_facts(corpus, decisions, recipe),
+        tasks=_task_facts(corpus, undecided, decisions, recipe),
         configs=configs,
         erasures=len(read_erasures(job.workspace, job.private_name)),
     )
@@ -105,15 +106,17 @@ def _abridged(agreement: Agreement) -> Agreement:
 
 
 def _task_facts(
-    corpus: Corpus, decisions: dict[str, Decisions], recipe: Recipe
+    corpus: Corpus, undecided: Corpus, decisions: dict[str, Decisions], recipe: Recipe
 ) -> dict[str, TaskFacts]:
-    alias = numbering(corpus.answers["annotator"])
-    agreements = measure(corpus, recipe, alias)
+    """`undecided` still has the items that rules drop. Without them, agreement would flatter."""
+    alias = numbering(undecided.answers["annotator"])
+    agreements = measure(undecided, recipe, alias)
     facts = {}
     for name, task in recipe.tasks.items():
         decided = decisions[name]
         table = decided.table.filter(pc.is_in(decided.table["item"], corpus.comments["id"]))
-        answers = corpus.answers.filter(pc.field("task") == name)
+        answers = corpus.answers.select(["task", "annotator", "spans", "context", "origin"])
+        answers = answers.filter(pc.field("task") == name)
         if task.kind == "span":
             counts = _tally(pc.struct_field(pc.list_flatten(answers["spans"]), "kind"))
         else:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from icefire.build import lexicon
 from icefire.build.asking import drop_misplaced
 from icefire.build.audits import describe_audit, read_audits, spared_words
+from icefire.build.cache import Cache
 from icefire.build.held_out import hold_out
 from icefire.build.job import Job
 from icefire.build.masking import Masking, mask
 from icefire.build.sentences import mask_documents
 from icefire.build.sources import read_sources
-from icefire.build.workers import Workers
+from icefire.build.workers import Workers, stage
 from icefire.corpus import Corpus, map_strings
 from icefire.errors import IcefireError
 from icefire.labels import tidy
@@ -28,7 +29,6 @@ from icefire.privacy import check_settings
 from icefire.recipe.release import Sampling
 from icefire.recipe.rules import ADJUDICATOR
 from icefire.release.hydration import text_checksum
-from icefire.terminal import doing
 
 IN_PROCESS = Workers()
 
@@ -55,11 +55,12 @@ def prepare(job: Job, workers: Workers = IN_PROCESS, context: bool = False) -> C
 def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
     recipe = job.recipe
     check_settings(recipe.language, recipe.privacy)
-    with doing("Reading"):
+    with stage("Reading"):
         corpus = read_sources(job)
     if recipe.lexicon:
         corpus = lexicon.label(corpus, job, recipe.lexicon)
-    corpus = drop_misplaced(tidy(corpus, recipe), recipe)
+    with stage("Checking the answers"):
+        corpus = drop_misplaced(tidy(corpus, recipe), recipe)
     people = (corpus.comments["author"], corpus.posts["author"], corpus.answers["annotator"])
     names = frozenset(name for column in people for name in column.unique().to_pylist() if name)
     names -= {ADJUDICATOR, lexicon.ANNOTATOR}  # roles, which the card names
@@ -67,11 +68,12 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
     audits = read_audits(job, corpus.comments)
     spared = spared_words(audits, corpus.comments)
     corrections = {comment: audit.correction for comment, audit in audits.items()}
-    corpus = _mask(corpus, Masking(recipe, names, corrections), workers)
+    corpus = _mask(corpus, Masking(recipe, names, corrections), workers, job.cache("masked"))
     everything = corpus.comments
 
-    with doing("Finding duplicates"):
-        copies, keys = Copies.among(everything["text"])
+    with stage("Finding duplicates"):
+        texts = everything.select(["text"])
+        copies, keys = job.cache("copies").remember(texts, lambda: Copies.among(texts["text"]))
         ids = map_strings(everything["id"], job.item_id)
         comments = everything.append_column("item", ids).append_column("copy", keys)
         if checksums:
@@ -90,12 +92,12 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
     return Items(corpus, copies, names, describe_audit(audits), spared)
 
 
-def _mask(corpus: Corpus, masking: Masking, workers: Workers) -> Corpus:
+def _mask(corpus: Corpus, masking: Masking, workers: Workers, cache: Cache) -> Corpus:
     recipe = masking.recipe
     if recipe.sentences:
-        corpus = mask_documents(corpus, recipe.sentences, masking, workers)
+        corpus = mask_documents(corpus, recipe.sentences, masking, workers, cache)
     else:
-        corpus = mask(corpus, masking, workers)
+        corpus = mask(corpus, masking, workers, cache)
     return drop_empty(lexicon.spare_masks(corpus, recipe.lexicon) if recipe.lexicon else corpus)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from icefire.build.cache import Cache
 from icefire.errors import IcefireError
 from icefire.recipe import Recipe
 from icefire.workspace import Workspace
@@ -43,6 +44,9 @@ class Job:
 
     def private(self, name: str) -> Path:
         return self.workspace.private(self.private_name) / name
+
+    def cache(self, step: str) -> Cache:
+        return Cache(self.private("cache") / step)
 
     def lock(self, name: str) -> Path | None:
         """A sample is drawn afresh each time."""

@@ -3,17 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icefire.build.cache import Cache, digest
 from icefire.build.workers import Workers
-from icefire.corpus import TEXT, Corpus, rows_of
+from icefire.corpus import COMMENTS, POSTS, TEXT, Corpus, rows_of, take_rows
 from icefire.edits import read_rounds, to_edited
 from icefire.prepare.clean import Finder, clean, find_emoji
 from icefire.privacy import Correction, find_links, redact
 from icefire.recipe import Recipe
+from icefire.recipe.privacy import NO_MODEL, SHIPPED_MODEL
 from icefire.terminal import progress
 
 SHARD_ROWS = 5_000
@@ -38,30 +41,60 @@ class Masking:
         }
         return redact(shard, self.recipe.language, self.recipe.privacy, self.names, moved)
 
+    def settings(self) -> object:
+        """All that the result depends on, besides the code and `inputs`."""
+        recipe, model = self.recipe, _model_version(self.recipe.privacy.model)
+        return recipe.language, recipe.privacy, recipe.clean.remove, self.names, model
+
+    def inputs(self, shard: Corpus) -> object:
+        corrected = [self.corrections.get(item) for (item,) in rows_of(shard.comments, "id")]
+        return shard.comments, shard.posts, corrected if any(corrected) else None
+
+
+def _model_version(model: str) -> object:
+    if model in (SHIPPED_MODEL, NO_MODEL):
+        return None
+    from huggingface_hub import try_to_load_from_cache
+
+    # The path of a downloaded file names its commit.
+    return Path(model) if Path(model).is_dir() else try_to_load_from_cache(model, "config.json")
+
 
 def cleaned(shard: Corpus, recipe: Recipe) -> Corpus:
     finders: dict[str, Finder] = {"links": find_links, "emoji": find_emoji}
     return clean(shard, [finders[name] for name in recipe.clean.remove])
 
 
-def mask(corpus: Corpus, masking: Masking, workers: Workers) -> Corpus:
-    count, pieces = shards(corpus)
-    done = workers.map(masking, pieces, count)
-    masked = Corpus.join(progress(done, "Anonymising", count))
-    emptied = replace(corpus, comments=corpus.comments[:0], posts=corpus.posts[:0])
-    return Corpus.join([emptied, masked])
+def mask(corpus: Corpus, masking: Masking, workers: Workers, cache: Cache) -> Corpus:
+    """Each shard is kept as soon as it is done, so a build that is stopped goes on from there."""
+    settings, places = digest(masking.settings()), _shard_rows(corpus)
+    keys = [digest((settings, masking.inputs(_shard(corpus, rows)))) for rows in places]
+    missing = {key: rows for key, rows in zip(keys, places, strict=True) if not cache.has(key)}
+    done = workers.map(masking, (_shard(corpus, rows) for rows in missing.values()), len(missing))
+    for masked, key in zip(progress(done, "Anonymising", len(missing)), missing, strict=True):
+        cache.put(key, masked)
+    cache.keep_only(keys)
+
+    def result(key: str, rows: pa.Array) -> Corpus:
+        return cache.get(key, lambda: masking(_shard(corpus, rows)))
+
+    emptied = replace(corpus, comments=COMMENTS.empty_table(), posts=POSTS.empty_table())
+    return Corpus.join([emptied, *map(result, keys, places)])
 
 
-def shards(corpus: Corpus) -> tuple[int, Iterator[Corpus]]:
-    """Posts without comments are in no shard, and so go no further."""
-    comments, posts = corpus.comments.combine_chunks(), corpus.posts.combine_chunks()
-    order = pc.sort_indices(comments, [("thread", "ascending"), ("id", "ascending")])
-    threads = comments["thread"].take(order)
+def shards(corpus: Corpus) -> Iterator[Corpus]:
+    return (_shard(corpus, rows) for rows in _shard_rows(corpus))
+
+
+def _shard_rows(corpus: Corpus) -> list[pa.Array]:
+    order = pc.sort_indices(corpus.comments, [("thread", "ascending"), ("id", "ascending")])
+    threads = corpus.comments["thread"].take(order)
     starts = np.flatnonzero(pc.not_equal(threads[1:], threads[:-1]).fill_null(True)) + 1
     cuts = starts[np.flatnonzero(np.diff(starts // SHARD_ROWS, prepend=0))].tolist()
+    return [order[start:end] for start, end in pairwise([0, *cuts, len(order)])]
 
-    def shard(start: int, end: int) -> Corpus:
-        rows = comments.take(order[start:end])
-        return Corpus(rows, posts.filter(pc.is_in(posts["id"], rows["thread"])).sort_by("id"))
 
-    return len(cuts) + 1, (shard(*bounds) for bounds in pairwise([0, *cuts, len(comments)]))
+def _shard(corpus: Corpus, rows: pa.Array) -> Corpus:
+    """Posts without comments are in no shard, and so go no further."""
+    comments, posts = take_rows(corpus.comments, rows), corpus.posts
+    return Corpus(comments, posts.filter(pc.is_in(posts["id"], comments["thread"])).sort_by("id"))

@@ -30,8 +30,7 @@ class Public:
 
 
 def make_public(corpus: Corpus, decided: Mapping[str, pa.Table], job: Job) -> Public:
-    order = pc.sort_indices(corpus.comments["item"])
-    comments = corpus.comments.take(order).combine_chunks()
+    comments = corpus.comments
     if not job.recipe.release.text:  # spans stay on the raw text until it is fetched and masked
         comments = with_columns(comments, edits=[[[]]] * len(comments))
     notes: Counter[str] = Counter()
@@ -39,9 +38,7 @@ def make_public(corpus: Corpus, decided: Mapping[str, pa.Table], job: Job) -> Pu
     answers = _on_rows(corpus.answers, comments).drop_columns("place")
     annotators = map_strings(answers["annotator"], partial(job.pseudonym, "annotator"))
     answers = with_columns(answers, annotator=annotators)
-    answers = answers.sort_by([(key, "ascending") for key in ("row", "task", "annotator")])
     tables = {name: _on_rows(table, comments, notes) for name, table in decided.items()}
-    tables = {name: table.sort_by("row") for name, table in tables.items()}
     return Public(_items(comments, corpus.posts, job), comments["split"], answers, tables, notes)
 
 
@@ -74,7 +71,8 @@ def _items(comments: pa.Table, posts: pa.Table, job: Job) -> pa.Table:
 def _on_rows(table: pa.Table, comments: pa.Table, notes: Counter[str] | None = None) -> pa.Table:
     """Link a table to its items and move its spans. With `notes`, they are final labels."""
     table = table.append_column("row", pc.index_in(table["item"], comments["id"]))
-    table = table.filter(table["row"].is_valid())
+    if table["row"].null_count:
+        table = table.filter(table["row"].is_valid())
     if not len(pc.list_flatten(table["spans"])):
         return table
     moved = []

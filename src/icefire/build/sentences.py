@@ -7,6 +7,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icefire.build.cache import Cache
 from icefire.build.job import Job
 from icefire.build.masking import Masking, mask
 from icefire.build.workers import Workers
@@ -18,7 +19,7 @@ from icefire.records import Span
 
 
 def mask_documents(
-    corpus: Corpus, settings: Sentences, masking: Masking, workers: Workers
+    corpus: Corpus, settings: Sentences, masking: Masking, workers: Workers, cache: Cache
 ) -> Corpus:
     """Unless a task is about them, documents are only context, and go no further."""
     owners = document_of(corpus.comments)
@@ -27,7 +28,8 @@ def mask_documents(
         owners.is_null() if settings.document_tasks else pc.is_in(corpus.comments["id"], owners)
     )
     masking = replace(masking, corrections=_on_documents(masking.corrections, parts))
-    masked = mask(replace(corpus, comments=corpus.comments.filter(needed)), masking, workers)
+    documents = replace(corpus, comments=corpus.comments.filter(needed))
+    masked = mask(documents, masking, workers, cache)
     released = masked.comments if settings.document_tasks else masked.comments[:0]
     comments = pa.concat_tables([released, follow_documents(parts, masked.comments)])
     return replace(masked, comments=comments)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from icefire.build.download import address, download, is_pinned
 from icefire.build.job import Job, UnavailableError
 from icefire.corpus import Corpus
-from icefire.erasures import count_erased, erase_from
+from icefire.erasures import Erasures, count_erased, erase_from
 from icefire.errors import IcefireError
 from icefire.files import checksum
 from icefire.prepare.documents import cut, posts_as_documents
@@ -54,7 +54,7 @@ def describe_sources(job: Job) -> list[SourceFacts]:
 
 def read_sources(job: Job) -> Corpus:
     erasures = read_erasures(job.workspace, job.private_name)
-    parts = [erase_from(Corpus.join(read_files(job)), erasures)]
+    parts = [_from_files(job, erasures)]
     if has_store(job.workspace, job.private_name):
         with open_store(job.workspace, job.private_name) as store:
             parts.append(store.corpus())
@@ -64,7 +64,8 @@ def read_sources(job: Job) -> Corpus:
     corpus = count_erased(_one_row_per_id(corpus, job), erasures)
     if not len(corpus.comments):
         name = job.recipe.name
-        wanted = [f"{file.name} ({file.obtain})".removesuffix(" ()") for file in job.recipe.files]
+        holders = [file for file in job.recipe.files if file.comments or not file.votes]
+        wanted = [f"{file.name} ({file.obtain})".removesuffix(" ()") for file in holders]
         files = f"put {' or '.join(wanted)} in {job.source_folder}, or " if wanted else ""
         raise UnavailableError(
             f"{name} has no comments yet: {files}run `icefire import {name} FILE` "
@@ -73,9 +74,30 @@ def read_sources(job: Job) -> Corpus:
     return cut(corpus, job.recipe.language) if sentences else corpus
 
 
+def _from_files(job: Job, erasures: Erasures) -> Corpus:
+    # Reading never sees the rules, so that changing one cannot change what was read.
+    tasks = {name: task.model_copy(update={"rules": []}) for name, task in job.recipe.tasks.items()}
+    job = replace(job, recipe=job.recipe.model_copy(update={"tasks": tasks}))
+    files = [path for _, path in source_paths(job)]
+    if builder := _builder(job):
+        files = [builder, job.source_folder]
+    batched = []
+    if has_store(job.workspace, job.private_name):
+        with open_store(job.workspace, job.private_name) as store:
+            batched = store.db.execute("SELECT * FROM batched").fetchall()
+    inputs = (files, job.recipe, erasures.marks, batched)
+    return job.cache("files").remember(
+        inputs, lambda: erase_from(Corpus.join(read_files(job)), erasures)
+    )
+
+
+def _builder(job: Job) -> Path | None:
+    return job.workspace.find(f"builders/{job.recipe.name}.py")
+
+
 def read_files(job: Job) -> list[Corpus]:
     paths = [(file, path) for file, path in source_paths(job) if not file.lexicon]
-    if paths and (builder := job.workspace.find(f"builders/{job.recipe.name}.py")):
+    if paths and (builder := _builder(job)):
         return [runpy.run_path(str(builder))["read"](job.source_folder, job.recipe)]
     from icefire.importers import read_file  # slow to import
 

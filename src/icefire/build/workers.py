@@ -9,7 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+import pyarrow as pa
+
 from icefire.errors import IcefireError
+from icefire.terminal import doing
 
 In = TypeVar("In")
 Out = TypeVar("Out")
@@ -37,6 +40,14 @@ class Workers:
                 if len(running) > 2 * width:
                     yield running.popleft().result()
             yield from (future.result() for future in running)
+
+
+@contextmanager
+def stage(what: str) -> Iterator[None]:
+    """Show that a stage is running, and afterwards give the system the memory that it freed."""
+    with doing(what):
+        yield
+    pa.default_memory_pool().release_unused()
 
 
 @contextmanager

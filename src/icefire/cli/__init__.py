@@ -1,5 +1,6 @@
 """The command line. Each module here adds its commands through its own `app`."""
 
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,7 @@ def make_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps what is freed
     try:
         make_app()(arguments, prog_name="icefire")
     except IcefireError as error:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from icefire.prepare.minhash import similar_pairs
+from icefire.prepare.sampling import codes
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.integer]
@@ -25,12 +26,12 @@ class Copies:
     def among(cls, texts: pa.ChunkedArray) -> tuple[Self, pa.Array]:
         """Letter case, white space and the numbers of placeholders make no difference."""
         plain = pa.chunked_array(map(_plain, texts.chunks), pa.string())
-        encoded = pc.dictionary_encode(plain).combine_chunks()
+        _, firsts, texts_of_rows = np.unique(codes(plain), return_index=True, return_inverse=True)
         similar = defaultdict(list)
-        for first, second in similar_pairs(encoded.dictionary):
+        for first, second in similar_pairs(plain, firsts):
             similar[first].append(second)
             similar[second].append(first)
-        return cls(dict(similar)), encoded.indices
+        return cls(dict(similar)), pa.array(firsts[texts_of_rows])
 
     def clashing(self, row_keys: ArrayLike, order: Rows, homes: Rows) -> Mask:
         """Rows whose text was taken, earlier in `order`, by a row with another home."""

@@ -25,8 +25,8 @@ Pairs = NDArray[np.int64]
 MULTIPLIERS = np.random.RandomState(0).randint(2**32, size=HASHES, dtype=np.uint32) | 1
 
 
-def similar_pairs(texts: pa.Array) -> list[tuple[int, int]]:
-    """Index pairs, lower first, among distinct texts."""
+def similar_pairs(texts: pa.ChunkedArray, among: Pairs) -> list[tuple[int, int]]:
+    """Pairs of the rows `among`, whose texts are distinct."""
 
     @lru_cache(maxsize=4096)
     def grams(index: int) -> set[str]:
@@ -37,15 +37,15 @@ def similar_pairs(texts: pa.Array) -> list[tuple[int, int]]:
         shared = len(grams(first) & grams(second))
         return shared / (len(grams(first)) + len(grams(second)) - shared) >= SIMILARITY
 
-    if len(texts) < 2:
+    if len(among) < 2:
         return []
-    signatures = np.concatenate([_signatures(block) for block in _blocks(texts)])
+    signatures = np.concatenate([_signatures(block) for block in _blocks(texts)])[among]
     codes = np.unique(np.concatenate(list(_candidates(signatures))))
-    pairs = (divmod(code, len(texts)) for code in codes.tolist())
-    return [pair for pair in pairs if is_similar(*pair)]
+    first, second = (among[places].tolist() for places in np.divmod(codes, len(among)))
+    return [pair for pair in zip(first, second, strict=True) if is_similar(*pair)]
 
 
-def _blocks(texts: pa.Array) -> Iterator[list[str]]:
+def _blocks(texts: pa.ChunkedArray) -> Iterator[list[str]]:
     block_of_text = np.cumsum(pc.binary_length(texts).to_numpy()) // BLOCK_CHARACTERS
     starts = np.unique(block_of_text, return_index=True)[1].tolist()
     for start, end in zip(starts, [*starts[1:], len(texts)], strict=True):

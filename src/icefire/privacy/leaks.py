@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,7 @@ class Known:
     address_columns: Collection[str] = ()  # declared by the recipe, so their links are no leaks
     prose: Collection[str] = ()  # the curator's own words
     spared: Collection[str] = ()  # words that a correction left unmasked
+    passed: set[bytes] = field(default_factory=set)  # digests of clean texts; the check adds to it
 
 
 def check_leaks(folder: Path, known: Known, language: str, privacy: Privacy) -> None:
@@ -65,7 +67,6 @@ class _Scan:
         self._english = NameModel("en", Privacy(model=NO_MODEL))
         self._prose = frozenset(known.prose)
         self._prose_words = f" {' '.join(_plain(text) for text in known.prose)} "
-        self._clean: set[int] = set()  # hashes of the texts that passed, which configs repeat
 
     def file(self, path: Path) -> Iterator[str]:
         if path.suffix == ".parquet":
@@ -105,10 +106,11 @@ class _Scan:
             texts = [text for text in texts if not _DIGEST.fullmatch(text)]
         if name == "source":
             texts = [text for text in texts if not _SITE.fullmatch(text)]
-        texts = [text for text in texts if hash(text) not in self._clean]
+        passed = self._known.passed
+        texts = [text for text in texts if _digest(text) not in passed]
         for text, finds in zip(texts, self._finder.find_certain(texts), strict=True):
             if not finds:
-                self._clean.add(hash(text))
+                passed.add(_digest(text))
             elif text not in self._prose and not self._is_plain_english(text):  # such as a label
                 yield text, KINDS[finds[0].kind]
 
@@ -142,6 +144,10 @@ class _Scan:
         return is_ordinary and not any(self._english.suspect([text], share=1))
 
 
+def _digest(text: str) -> bytes:
+    return sha256(text.encode()).digest()[:12]
+
+
 def _plain(text: str) -> str:
     """Text without the signs that quoting, escaping and wrapping change."""
     return " ".join(word for piece in text.split() for word in words_of(piece))
@@ -153,8 +159,8 @@ def _leaves(name: str, values: pa.Array, rows: Any) -> Iterator[tuple[str, pa.Ar
     if pa.types.is_dictionary(kind):
         yield from _leaves(name, values.dictionary_decode(), rows)
     elif pa.types.is_struct(kind):
-        for child, field in zip(values.flatten(), kind, strict=True):
-            yield from _leaves(f"{name}.{field.name}", child, rows)
+        for child, member in zip(values.flatten(), kind, strict=True):
+            yield from _leaves(f"{name}.{member.name}", child, rows)
     elif pa.types.is_map(kind):
         entries = pa.list_(pa.struct([kind.key_field, kind.item_field]))
         yield from _leaves(name, values.cast(entries), rows)
@@ -166,9 +172,9 @@ def _leaves(name: str, values: pa.Array, rows: Any) -> Iterator[tuple[str, pa.Ar
 
 def _metadata(file: pq.ParquetFile) -> Iterator[_Passage]:
     schema = file.schema_arrow
-    for number, field in enumerate(schema, 1):
-        yield f"the name of column {number}", field.name
-    stores = (file.metadata.metadata, schema.metadata, *(field.metadata for field in schema))
+    for number, name in enumerate(schema.names, 1):
+        yield f"the name of column {number}", name
+    stores = (file.metadata.metadata, schema.metadata, *(column.metadata for column in schema))
     for store in filter(None, stores):
         for key, value in store.items():
             if key != b"ARROW:schema":  # the schema again, encoded
@@ -194,7 +200,6 @@ def _json_strings(value: Any, place: str) -> Iterator[_Passage]:
 
 
 def _svg_texts(path: Path) -> Iterator[_Passage]:
-    """Matplotlib draws a label as paths, and leaves its text in a comment."""
     parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
     for node in etree.fromstring(path.read_bytes(), parser).iter():
         for text in (node.text, node.tail):

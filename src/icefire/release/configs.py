@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from icefire.corpus import take_rows
 from icefire.recipe import Recipe
 from icefire.recipe.sentences import PLACE_COLUMNS
 from icefire.recipe.tasks import Task
@@ -25,13 +26,22 @@ class Config:
 
     name: str
     items: pa.Table  # the columns that come from the item
-    rows: pa.Array  # each row's place in `items`, ascending
+    rows: pa.Array  # each row's place in `items`
     own: pa.Table
 
     @classmethod
     def of(cls, name: str, items: pa.Table, own: pa.Table) -> Self:
         """`own` names each row's item in its column `row`."""
         return cls(name, items, own["row"].combine_chunks(), own.drop_columns("row"))
+
+    @property
+    def order(self) -> pa.Array:
+        """By keyed ids, so that a row's place says nothing about where it came from."""
+        keys = self.own.select(
+            [key for key in ("task", "annotator") if key in self.own.schema.names]
+        )
+        keys = keys.add_column(0, "id", pc.rank(self.items["id"]).take(self.rows))
+        return pc.sort_indices(keys, [(key, "ascending") for key in keys.schema.names])
 
     @property
     def schema(self) -> pa.Schema:
@@ -42,7 +52,7 @@ class Config:
         return pa.schema([*plain, *self.own.schema])
 
     def take(self, indices: pa.Array) -> pa.Table:
-        parts = (self.items.take(self.rows.take(indices)), self.own.take(indices))
+        parts = (take_rows(self.items, self.rows.take(indices)), take_rows(self.own, indices))
         columns = [column for part in parts for column in part.columns]
         return pa.table(columns, self.schema.names).cast(self.schema).combine_chunks()
 
@@ -50,7 +60,7 @@ class Config:
 def configs(
     items: pa.Table, answers: pa.Table, decided: Mapping[str, pa.Table], recipe: Recipe
 ) -> Iterator[Config]:
-    """`answers` and each table of `decided` are sorted by `row`, their item's place in `items`."""
+    """In `answers` and each table of `decided`, `row` is the item's place in `items`."""
     tasks = recipe.tasks
     yield Config.of("default", items, _wide(len(items), decided, tasks))
     for name, task in tasks.items():

@@ -17,16 +17,17 @@ from icefire.release.manifest import ConfigFacts, SplitFacts
 from icefire.release.tags import write_conll
 
 FILE_ROWS = 500_000
-GROUP_BYTES = 32 * 2**20  # the Hub's viewer refuses large row groups
+GROUP_BYTES = 16 * 2**20  # the Hub's viewer refuses large row groups
 SIZED_ROWS = 200
 
 
 def write_config(folder: Path, config: Config, splits: pa.ChunkedArray) -> ConfigFacts:
     """`splits` names the split of each item. An empty split is left out, or it would not load."""
     facts = {}
-    split_of_row = splits.take(config.rows)
+    order = config.order
+    split_of_row = splits.take(config.rows.take(order))
     for split in SPLITS:
-        indices = pc.indices_nonzero(pc.equal(split_of_row, split))
+        indices = order.take(pc.indices_nonzero(pc.equal(split_of_row, split)))
         files = [
             _write_file(folder, f"{split}-{number:05}", config, indices[start : start + FILE_ROWS])
             for number, start in enumerate(range(0, len(indices), FILE_ROWS))
