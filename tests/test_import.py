@@ -267,6 +267,7 @@ def test_an_edited_comment_keeps_its_first_text(imported):
             lines(reddit("a", "t3_p", "Da"), {"body": "Ne"}),
             "record 2: a field is missing",
         ),
+        ("a.json", '[{"id": 1, "content": {"rendered": "Da"}}]', "a field is missing"),
         ("a.json", "[" * 100_000, "broken"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY e SYSTEM "a.xml">]><disqus>&e;</disqus>', "entities"),
         ("a.zst", zstandard.compress(b"{" + b" " * 2**27), "over 200 times"),

@@ -10,7 +10,8 @@ STATES = {"approved": None, "spam": reasons.SPAM, "trash": reasons.DELETED}
 
 
 def recognise(export: Export) -> bool:
-    return export.first.keys() >= {"author_name", "content", "date_gmt", "post"}
+    content = export.first.get("content")
+    return isinstance(content, dict) and "rendered" in content
 
 
 def read(export: Export) -> Found:
