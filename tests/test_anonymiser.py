@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import icefire
 from icefire import IcefireError, edits
 from icefire.privacy import Anonymiser, Thread, check_settings, describe, models
+from icefire.privacy.names import measured
 from icefire.recipe.privacy import Privacy
 from icefire.records import Span
 
@@ -76,6 +77,7 @@ def test_courtesies_shouting_products_and_numbers_are_not_people(text):
         ("da", "Godt skrevet. Mvh Sten", "Godt skrevet. Mvh [PERSON_1]"),
         ("hr", "Slažem se. Lp, Zlatko", "Slažem se. Lp, [PERSON_1]"),
         ("sq", "bravo arben ke te drejte", "bravo [PERSON_1] ke te drejte"),
+        ("sq", "Fjalimi i David Moyes-it ishte i gjatë", "Fjalimi i [PERSON_1] ishte i gjatë"),
         ("is", "<p>J&oacute;n J&oacute;nsson skrifar</p>", "<p>[PERSON_1] skrifar</p>"),
         ("is", "Ég hitti Guð\xadrúnu í gær", "Ég hitti [PERSON_1] í gær"),
     ],
@@ -122,6 +124,10 @@ def test_a_name_found_once_is_found_throughout_its_thread_and_no_further():
         ("They mark it", "mark", "They mark it"),
         ("ask mark now", "mark", "ask [PERSON_1] now"),
         ("Plan B failed", "B", "Plan B failed"),
+        ("Take B12 daily", "B12", "Take B12 daily"),
+        ("Ask Sarah Long.", "Sarah", "Ask [PERSON_1]."),
+        ("Ask W.H.S. Koerner now", "Koerner", "Ask [PERSON_1] now"),
+        ("Ask, e.g. Koerner", "Koerner", "Ask, e.g. [PERSON_1]"),
     ],
 )
 def test_capitals_correct_the_edges_of_a_guess(monkeypatch, text, guess, expected):
@@ -236,7 +242,7 @@ def test_a_language_without_a_model_is_refused_until_the_recipe_chooses():
 def test_the_card_gives_the_miss_rate_and_no_listed_word():
     card = " ".join(describe("is", Privacy(always=["Zorblax"], keep=["Halla Tómasdóttir"])))
     assert "pseudonymised" in card
-    assert f"missed {1 - models.Tagger.load('is').measured.recall:.1%}" in card
+    assert f"missed {1 - measured('is').recall:.1%}" in card
     assert "Zorblax" not in card
 
 

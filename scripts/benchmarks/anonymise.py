@@ -9,14 +9,18 @@ import argparse
 import gc
 import json
 import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+sys.path.append(str(Path(__file__).parents[1] / "names"))
 
+import corpora
 import tldextract
+from evaluate import cell
 from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine
 from presidio_analyzer.nlp_engine import NlpEngineProvider
 
@@ -36,10 +40,6 @@ MOST_COMMENTS = 5000
 IDENTIFIERS = (
     *("EMAIL_ADDRESS", "PHONE_NUMBER", "IBAN_CODE", "CREDIT_CARD", "IP_ADDRESS", "DOMAIN_NAME"),
     *("US_SSN", "STREET_ADDRESS"),
-)
-NAME_SETS = (
-    *("is_greynir", "hr_uner", "da_uner", "en_ewt"),
-    *("sq_kote_silver", "da_danplus_social", "en_wnut17"),
 )
 
 
@@ -68,8 +68,8 @@ def seconds(work: Callable[..., Any], *arguments: Any) -> float:
 def speed(data: Path, peer: Tool) -> None:
     print("| comments | mean bytes | icefire, per second | Presidio | ratio |")
     for language, (file, column) in COMMENTS.items():
-        cells = dict.fromkeys(read_table(data / file).table[column].to_pylist())
-        texts = [html_to_text(cell) for cell in list(cells)[:MOST_COMMENTS]]
+        bodies = dict.fromkeys(read_table(data / file).table[column].to_pylist())
+        texts = [html_to_text(body) for body in list(bodies)[:MOST_COMMENTS]]
         anonymiser = Anonymiser(language)
         ours, theirs = seconds(anonymiser.find, texts), seconds(peer, texts)
         size = len("".join(texts).encode()) // len(texts)
@@ -87,9 +87,8 @@ def read_set(data: Path, name: str) -> tuple[list[str], list[Spans]]:
     return [record["text"] for record in records], [record["spans"] for record in records]
 
 
-def positions(text: str, spans: Spans, kind: str | None = None) -> set[int]:
-    chosen = (span for span in spans if kind in (None, span[2]))
-    return {at for span in chosen for at in range(span[0], span[1]) if not text[at].isspace()}
+def positions(spans: Spans) -> set[int]:
+    return {at for start, end, *_ in spans for at in range(start, end)}
 
 
 def count_hidden(text: str, gold: Spans, masked: set[int], kind: str) -> int:
@@ -100,7 +99,7 @@ def count_hidden(text: str, gold: Spans, masked: set[int], kind: str) -> int:
 
 def identifiers(data: Path, peer: Tool) -> None:
     texts, golds = read_set(data, "en_presidio_synth")
-    masks = [list(map(positions, texts, tool(texts))) for tool in (Anonymiser("en").find, peer)]
+    masks = [list(map(positions, tool(texts))) for tool in (Anonymiser("en").find, peer)]
     print("\n| kind | present | icefire | Presidio |")
     for kind in IDENTIFIERS:
         present = sum(span[2] == kind for gold in golds for span in gold)
@@ -109,25 +108,15 @@ def identifiers(data: Path, peer: Tool) -> None:
         print(f"| {kind} | {present} | {ours} | {theirs} |")
 
 
-def score_names(texts: list[str], golds: list[Spans], tool: Tool) -> str:
-    names = hidden = masked = rightly = 0
-    for text, gold, found in zip(texts, golds, tool(texts), strict=True):
-        names += sum(span[2] == "PERSON" for span in gold)
-        hidden += count_hidden(text, gold, positions(text, found, "person"), "PERSON")
-        mask = positions(text, found, "person") - positions(text, gold, "HANDLE")
-        masked += len(mask)
-        rightly += len(mask & positions(text, gold, "PERSON"))
-    return f"{hidden / names:.0%} / {rightly / max(masked, 1):.0%}"
-
-
 def names(data: Path, peer: Tool) -> None:
-    print("\n| set, recall / precision | icefire | lower-cased | Presidio | lower-cased |")
-    for name in NAME_SETS:
-        texts, golds = read_set(data, name)
-        lowered = [text.replace("İ", "I").lower() for text in texts]
-        tools = (Anonymiser(name[:2]).find, peer)
-        scores = (score_names(typed, golds, tool) for tool in tools for typed in (texts, lowered))
-        print(f"| {name} | {' | '.join(scores)} |")
+    print("\n| held-out set, recall/precision | icefire | lower case | Presidio | lower case |")
+    for language, sets in corpora.SETS.items():
+        tools = (Anonymiser(language).find, peer)
+        for name in sets:
+            sentences = corpora.read(data / "names", name, "held-out")
+            typings = ("as written", "lower case")
+            cells = (cell(tool, sentences, typing) for tool in tools for typing in typings)
+            print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ class Language:
     after_ordinals: Sequence[str] = ()  # follow "5." within a sentence, even with a capital
     # The rest serves the anonymiser. In a list of words, a final * stands for any ending.
     declensions: Sequence[str] = ()  # in each, the endings that one name can take
+    joined_endings: Sequence[str] = ()  # case endings that a sign joins to a foreign name
     greetings: Sequence[str] = ()  # a name may follow
     sign_offs: Sequence[str] = ()
     at_words: Sequence[str] = ()  # how "@" and "." are spelt out

@@ -1,7 +1,7 @@
 """What a dataset's card says about its anonymisation."""
 
 from icefire import languages
-from icefire.privacy.names import Tagger
+from icefire.privacy.names import measured
 from icefire.recipe.privacy import NO_MODEL, SHIPPED_MODEL, Privacy
 
 
@@ -42,17 +42,16 @@ def _about_names(language: str, privacy: Privacy) -> list[str]:
             "Most other names in running text remain. The miss rate was not measured."
         ]
     if privacy.model != SHIPPED_MODEL:
-        model = privacy.model.rstrip("/").split("/")[
-            -2:
-        ]  # a folder's full path could name its user
+        # A folder's full path could name its user.
+        model = privacy.model.rstrip("/").split("/")[-2:]
         return [
             f"Names were found by the model `{'/'.join(model)}`, and by {clues}. "
             "Its miss rate on this language was not measured."
         ]
-    recall, precision, method = Tagger.load(language).measured
+    recall, precision, method = measured(language)
     return [
         f"Names were found by icefire's {languages.language(language).name} name model, and by "
         f"{clues}.",
-        f"The model alone missed {1 - recall:.1%} of names, and {1 - precision:.1%} of what it "
-        f"masked was no name. Method: {method.rstrip('.')}. Rates on these comments may differ.",
+        f"In a test, icefire missed {1 - recall:.1%} of names, and {1 - precision:.1%} of what it "
+        f"masked was no name. Method: {method}. Rates on these comments may differ.",
     ]

@@ -39,6 +39,7 @@ class Finder:
     def __init__(self, language: str, privacy: Privacy, names: Collection[str] = ()) -> None:
         facts = languages.language(language)
         self._language = language
+        self._endings = facts.joined_endings
         self._model = NameModel(language, privacy)
         self._patterns = [online_family(facts), Numbers(facts).family()]
         self._courtesies = Courtesies(facts)
@@ -72,7 +73,7 @@ class Finder:
         for row, guesses in enumerate(self._model.find(batch.texts)):
             if guesses:
                 names[row] = [Find(start, end, PERSON, score) for start, end, score in guesses]
-        correct_edges(names, batch, self._model)
+        correct_edges(names, batch, self._model, self._endings)
         clues.follow(list(self._courtesies.clues(batch)), batch, self._model, names)
         for row, finds in names.items():
             plain = batch.plain[row]

@@ -59,7 +59,7 @@ class NameModel:
         return replace(self._tagger, threshold=self._tagger.threshold * share).find(texts)
 
     def common(self, words: Iterable[str]) -> set[str]:
-        """Those that are ordinary words of the language: `Tagger.is_common` for many at once."""
+        """Those that are ordinary words of the language, though they may be names as well."""
         distinct = list(set(words))
         if not self._tagger or not distinct:
             return set()

@@ -8,12 +8,12 @@ import numpy as np
 from icefire.privacy.names.lexicon import Fact, Lexicon
 from icefire.privacy.names.tokens import Integers, Kind, Tokens
 
-FACT_ROWS = 256 * 16
+FACT_ROWS = 256 * 17
 SPELLING_ROWS = 2**15
 SHAPES = 8 * 2 * 4
 
 # An inflected name that no list holds often has a stem that one does.
-_STEM_FACTS = [Fact.CASING, Fact.LISTS, Fact.PERSON, Fact.ENGLISH_PERSON]
+_STEM_FACTS = [Fact.CASING, Fact.LISTS, Fact.PERSON, Fact.ENGLISH_PERSON, Fact.FAMOUS]
 
 
 class Features(NamedTuple):

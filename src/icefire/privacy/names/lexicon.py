@@ -20,6 +20,7 @@ class Fact(IntEnum):
     ENGLISH_PERSON = 7  # the same for its English vector
     LOCAL_PERSON = 8  # the same for its vector in this language
     CLUSTER = 9  # a group of words with similar meaning, shared between languages
+    FAMOUS = 10  # whether an English tagger takes the word, alone, for a person or for a thing
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,9 @@ class Lexicon:
 
     def look_up(self, keys: NDArray[np.uint32]) -> NDArray[np.uint8]:
         """A row of facts per key, all zero for an unknown word."""
-        rows = np.searchsorted(self.keys, keys) % len(self.keys)
+        order = np.argsort(keys)  # searching in order stays within the processor's cache
+        rows = np.empty_like(order)
+        rows[order] = np.searchsorted(self.keys, keys[order]) % len(self.keys)
         facts: NDArray[np.uint8] = self.facts.take(rows, axis=0)
         facts[self.keys[rows] != keys] = 0
         return facts

@@ -1,13 +1,24 @@
-"""The forward pass of the convolutional network that scripts/names/train.py fits."""
+"""The forward pass of the network that scripts/names/train.py fits.
+
+Each word is first judged alone, which clears most of them cheaply. Only the suspects that are left
+are judged again with their neighbours.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from icefire.privacy.names.features import Features
+from icefire.privacy.names.tokens import Integers, Kind
 
 Floats = NDArray[np.float32]
+
+REACH = 4  # tokens seen on each side of a suspect
+DOUBT = -6.0  # the log odds of being a name above which a word is a suspect
+
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -15,22 +26,42 @@ class Network:
     embeddings: Floats
     projection: Floats
     shapes: Floats
-    kernels: Floats  # per layer, a matrix each for the token before, the token and the one after
-    biases: Floats
-    output: Floats
+    alone: Floats
+    context: Floats
+    context_bias: Floats
+    correction: Floats
 
-    def predict(self, features: Features, edges: NDArray[np.bool_]) -> Floats:
+    def predict(self, features: Features, kinds: Integers) -> Floats:
         """The probability that each token is part of a person's name."""
-        words = sum(self.embeddings.take(rows, 0) for rows in (*features.facts, *features.spelling))
-        state = (np.maximum(words, 0) @ self.projection).take(features.word, 0)
-        state += self.shapes.take(features.shape, 0)
-        between_texts = np.flatnonzero(edges)
-        for (before, own, after), bias in zip(self.kernels, self.biases, strict=True):
-            state[between_texts] = 0  # so that no text influences its neighbour in the batch
-            change = state @ own
-            change[1:] += state[:-1] @ before
-            change[:-1] += state[1:] @ after
-            change += bias
-            state += np.maximum(change, 0, out=change)
-        probability: Floats = (1 + np.tanh(state @ self.output / 2)) / 2
+        edges = kinds == Kind.EDGE
+        # These matrices are too small to share out: other threads would only spin.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            state = self._read(features)
+            state[edges] = 0
+            suspicion = state @ self.alone
+            suspects = np.flatnonzero((suspicion > 0) & (kinds <= Kind.UPPER))
+            seen = state.take(windows(suspects, edges), 0).reshape(-1, len(self.context))
+            hidden = seen @ self.context
+            hidden += self.context_bias
+            np.maximum(hidden, 0, out=hidden)
+            odds = DOUBT + suspicion[suspects] + hidden @ self.correction
+        probability = np.zeros(len(state), np.float32)
+        probability[suspects] = (1 + np.tanh(odds / 2)) / 2
         return probability
+
+    def _read(self, features: Features) -> Floats:
+        """A vector for each token. All but its shape is worked out once per distinct word."""
+        words = self.embeddings.take(features.facts[0], 0)
+        for rows in (*features.facts[1:], *features.spelling):
+            words += self.embeddings.take(rows, 0)
+        state: Floats = (np.maximum(words, 0) @ self.projection).take(features.word, 0)
+        state += self.shapes.take(features.shape, 0)
+        return np.maximum(state, 0, out=state)
+
+
+def windows(tokens: Integers, edges: NDArray[np.bool_]) -> Integers:
+    """The tokens around each one. Its text's edges stand in for what lies beyond them."""
+    bounds = np.concatenate([[0], np.flatnonzero(edges), [len(edges) - 1]])
+    after = np.searchsorted(bounds[1:], tokens)[:, None] + 1
+    around = tokens[:, None] + np.arange(-REACH, REACH + 1)
+    return np.clip(around, bounds[after - 1], bounds[after])

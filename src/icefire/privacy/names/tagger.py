@@ -5,23 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from icefire.errors import IcefireError
 from icefire.privacy.names.features import describe
-from icefire.privacy.names.lexicon import Fact, Lexicon
+from icefire.privacy.names.lexicon import Lexicon
 from icefire.privacy.names.network import Floats, Network
 from icefire.privacy.names.tokens import Integers, Kind, Tokens
 
-FORMAT = 1
 MODELS = Path(__file__).parent / "models"
-LANGUAGES = tuple(sorted(path.stem for path in MODELS.glob("*.npz") if path.stem != "network"))
+MEASURED = MODELS / "measured.json"
+# The probability from which a word is masked. A leak is worse than a needless mask.
+THRESHOLDS = {"da": 0.1, "en": 0.25, "hr": 0.1, "is": 0.1, "sq": 0.35}
+LANGUAGES = tuple(THRESHOLDS)
 
-BATCH_CHARACTERS = 60_000  # bounds memory, and keeps the arrays in the processor's cache
+BATCH_CHARACTERS = 100_000  # bounds memory, and keeps the arrays in the processor's cache
 _NEIGHBOUR_SHARE = 0.5  # of the threshold: half a name is a leak, so a name's neighbours need less
+_MIDDLE_SHARE = 0.1  # and a word between two names still less
 
 
 class Name(NamedTuple):
@@ -50,23 +51,16 @@ class Tagger:
     lexicon: Lexicon
     network: Network
     threshold: float
-    measured: Measured
 
     @staticmethod
     @cache
     def load(language: str) -> "Tagger":
-        if language not in LANGUAGES:
-            raise IcefireError(
-                f'There is no name model for the language "{language}". '
-                f"Use one of {', '.join(LANGUAGES)}."
-            )
-        arrays = _read_model(language)
-        about = json.loads(arrays["about"].item())
-        keys = np.cumsum(arrays["key_steps"], dtype=np.uint32)
-        lexicon = Lexicon(keys, np.ascontiguousarray(arrays["facts"].T))
-        weights = {name: array.astype(np.float32) for name, array in _read_model("network").items()}
-        measured = Measured(**about["measured"])
-        return Tagger(language, lexicon, Network(**weights), about["threshold"], measured)
+        with np.load(MODELS / f"{language}.npz", allow_pickle=False) as file:
+            keys = np.cumsum(file["key_steps"], dtype=np.uint32)
+            lexicon = Lexicon(keys, np.ascontiguousarray(file["facts"].T))
+        with np.load(MODELS / "network.npz", allow_pickle=False) as file:
+            network = Network(**{name: file[name].astype(np.float32) for name in file})
+        return Tagger(language, lexicon, network, THRESHOLDS[language])
 
     def find(self, texts: Sequence[str]) -> list[list[Name]]:
         """The names in each text, in order; offsets are code points, end exclusive."""
@@ -74,7 +68,7 @@ class Tagger:
         for batch in _batches(_pieces(texts)):
             tokens = Tokens([piece.text for piece in batch])
             features = describe(tokens, self.lexicon, self.language)
-            scores = self.network.predict(features, tokens.kind == Kind.EDGE)
+            scores = self.network.predict(features, tokens.kind)
             first, last, best = _join(tokens, scores, self.threshold)
             columns = (tokens.text[first], *tokens.locate(first, last), best)
             for index, start, end, score in zip(*(c.tolist() for c in columns), strict=True):
@@ -82,19 +76,9 @@ class Tagger:
                 found[row].append(Name(offset + start, offset + end, round(score, 3)))
         return found
 
-    def is_common(self, word: str) -> bool:
-        """Whether this is an ordinary word of the language, though it may be a name as well."""
-        tokens = Tokens([word])
-        keys = tokens.hash(tokens.start, tokens.end)[tokens.kind <= Kind.UPPER]
-        return len(keys) > 0 and bool(self.lexicon.look_up(keys)[:, Fact.COMMON].all())
 
-
-def _read_model(name: str) -> dict[str, NDArray[Any]]:
-    with np.load(MODELS / f"{name}.npz", allow_pickle=False) as file:
-        arrays = dict(file)
-    if arrays.pop("format") != FORMAT:
-        raise IcefireError(f"{name}.npz belongs to another version of icefire. Reinstall icefire.")
-    return arrays
+def measured(language: str) -> Measured:
+    return Measured(**json.loads(MEASURED.read_bytes())[language])
 
 
 def _pieces(texts: Iterable[str]) -> Iterator[_Piece]:
@@ -125,6 +109,8 @@ def _join(tokens: Tokens, scores: Floats, threshold: float) -> tuple[Integers, I
     """The first token, last token and best score of each run of name words."""
     word = tokens.kind <= Kind.UPPER
     member = word & (scores >= threshold * _NEIGHBOUR_SHARE)
+    between = np.roll(member, 1) & np.roll(member, -1)
+    member |= word & between & (scores >= threshold * _MIDDLE_SHARE)
     glued = tokens.start == np.roll(tokens.end, 1)
     member |= (tokens.kind == Kind.DIGIT) & glued & np.roll(member, 1)  # anna84
 
