@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from icefire.baselines.linear import Linear
-from icefire.baselines.model import Majority, Train, need_torch
+from icefire.baselines.model import Majority, Train, check_pretrained
 from icefire.baselines.orthrus import SYSTEMS, Orthrus
 from icefire.errors import IcefireError, suggest
 from icefire.labels.lexicon import Lexicon
@@ -61,7 +61,7 @@ class Catalogue:
     def _fine_tuner(self, values: dict[str, Any]) -> Trainer:
         values |= dict(change.partition("=")[::2] for change in self.changes)
         settings = validate(FineTuning, values, Path("--set"))
-        need_torch(settings.model)
+        check_pretrained(settings.model)
         from icefire.baselines.neural.training import fine_tune
 
         shown = settings.model_dump(exclude={"model"}, exclude_defaults=True)

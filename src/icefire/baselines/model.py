@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Protocol
 
 from icefire.baselines.examples import Examples, Head, Verdict
@@ -38,7 +39,11 @@ class Majority:
         return [Verdict(self.answers[task])] * len(texts)
 
 
-def need_torch(model: str) -> None:
+def check_pretrained(model: str) -> None:
+    """Before a model from the Hub or a folder is loaded. A mistyped path never goes to the Hub."""
+    path = Path(model)
+    if path.parent != Path() and path.parent.is_dir() and not path.is_dir():
+        raise IcefireError(f"{model}: there is no such folder. Check the path.")
     if not (find_spec("torch") and find_spec("transformers")):
         raise IcefireError(
             f'The model "{model}" needs torch and transformers. '

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from icefire.baselines.examples import Floats, Head
 from icefire.baselines.linear import Linear
-from icefire.baselines.model import Model, need_torch
+from icefire.baselines.model import Model, check_pretrained
 from icefire.baselines.orthrus import Orthrus
 from icefire.errors import IcefireError
 
@@ -63,7 +63,7 @@ def load(name: str) -> Model:
     """A folder that `save` wrote, or a ready text classifier from the Hub or a folder."""
     folder = Path(name)
     if not is_saved(folder):
-        need_torch(name)
+        check_pretrained(name)
         from icefire.baselines.neural.ready import Ready
 
         return Ready.load(name)
@@ -82,7 +82,7 @@ def _restore(folder: Path, described: Description, arrays: Mapping[str, Floats])
         return Linear.load(described.heads, arrays)
     if described.family == "Orthrus":
         return Orthrus.load(described.heads, described.facts, arrays)
-    need_torch(str(folder))
+    check_pretrained(str(folder))
     from icefire.baselines.neural.network import Network
 
     return Network.load(folder, described.heads, described.facts, arrays)

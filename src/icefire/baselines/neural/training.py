@@ -81,11 +81,12 @@ def fine_tune(settings: FineTuning, tasks: Sequence[Examples], seed: int) -> Net
             continue
         score = fmean(_check(network, examples) for examples in held)
         console.print(f"Step {step:,} of {len(steps):,}: {score:.3f} on validation items")
-        if score > best:
+        waited = 0 if score > best else waited + 1
+        if score >= best:  # a few validation items often tie, and then more training is better
             state = network.modules.state_dict().items()
             kept = {name: value.to("cpu", copy=True) for name, value in state}, dict(network.cuts)
-            best, waited = score, 0
-        elif (waited := waited + 1) >= settings.patience:
+            best = score
+        if waited >= settings.patience:
             break
     if kept:
         network.modules.load_state_dict(kept[0])
