@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+DATA ?= ../shared/data
 BIN = $(VENV)/bin
 
-.PHONY: sample test wordpress lint
+.PHONY: sample test wordpress lint docs benchmark
 
 sample: $(VENV)/installed
 	$(BIN)/python scripts/build_all.py --sample
@@ -19,6 +20,16 @@ lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: $(VENV)/installed
+	$(BIN)/python scripts/reference.py > docs/reference.md
+
+benchmark: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --editable ".[benchmark]"
+	$(BIN)/python -m spacy download xx_ent_wiki_sm
+	for job in commands anonymise duplicates extract labels lexicon sentences baselines; do \
+	    $(BIN)/python scripts/benchmarks/$$job.py --data $(DATA) || exit; done
+	$(BIN)/python scripts/benchmarks/annotate.py
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 
+from icefire.release.prose import Prose
+
 SAMPLES = Path(__file__).parents[1] / "builders" / "samples"
 ICE_FILE = "ice_and_fire_huggingface_dataset.csv"
 RECIPE = """
@@ -64,6 +66,12 @@ def mini(rows, settings=""):
     Path("builders").mkdir(exist_ok=True)
     Path("builders/mini.toml").write_text(RECIPE.format(settings=settings), encoding="utf-8")
     write_csv("data/mini/votes.csv", rows)
+
+
+def answer_prompts(dataset="mini"):
+    Path("cards", dataset).mkdir(parents=True, exist_ok=True)
+    answers = (f'{name} = "not recorded"\n' for name in Prose.model_fields)
+    Path("cards", dataset, "prose.toml").write_text("".join(answers))
 
 
 def sample_as_data(name):

@@ -121,7 +121,7 @@ def test_the_sample(icefire):
         "".join(f"{w}\t{names[str(t)]}\n" for w, t in zip(r["tokens"], r["tags"], strict=True))
         for r in rows
     )
-    assert Path(NAME, "data/bias/train.conll").read_text("utf-8") == "\n".join(lines) + "\n"
+    assert Path(NAME, "data/bias-train.conll").read_text("utf-8") == "\n".join(lines) + "\n"
 
 
 def test_names_copies_and_reserved_words_stay_out_of_training(icefire):

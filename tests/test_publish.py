@@ -3,19 +3,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from builds import contents, made_up_rows, manifest, mini, released
+from builds import answer_prompts, contents, made_up_rows, manifest, mini, released
 from datasets import load_dataset
 from hub import FIRST, Repo
 
-from icefire.release.prose import Prose
-
 PUBLISH = ("publish", "mini", "--repo", "lab/mini")
-
-
-def answer_prompts():
-    Path("cards/mini").mkdir(parents=True, exist_ok=True)
-    answers = (f'{name} = "not recorded"\n' for name in Prose.model_fields)
-    Path("cards/mini/prose.toml").write_text("".join(answers))
 
 
 @pytest.fixture

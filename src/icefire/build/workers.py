@@ -2,11 +2,13 @@
 
 import multiprocessing
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from threading import Thread
 from typing import TypeVar
 
 import pyarrow as pa
@@ -53,8 +55,28 @@ def stage(what: str) -> Iterator[None]:
 @contextmanager
 def _pool(processes: int) -> Iterator[tuple[Executor, int]]:
     # Forking is unsafe once Arrow has started its threads.
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
+    try:
         yield pool, processes
+    except BrokenExecutor:
+        raise IcefireError(
+            "A worker process died, perhaps for lack of memory. Finished shards are kept: "
+            "run the command again, with fewer --processes."
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Ctrl-C is for the parent to handle, and a worker must not outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    Thread(target=wait, daemon=True).start()
 
 
 @contextmanager

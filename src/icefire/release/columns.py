@@ -24,7 +24,7 @@ MEANINGS = {
     "label": "The reconciled class number; a list of them in a multi-choice task.",
     "spans": "Stretches of `text`, in code points, end exclusive.",
     "tokens": "The words and signs of `text`; a placeholder is one token.",
-    "tags": "A BIO tag for each token, as a class number. `data/<config>/<split>.conll` has both.",
+    "tags": "A BIO tag for each token, as a class number. `data/<config>-<split>.conll` has both.",
     "document_id": "The `id` of a sentence's document; null for a document itself.",
     "paragraph": "The number of a sentence's paragraph in its document, from 0.",
     "start": "Where a sentence starts in its document's `text`, in code points.",

@@ -35,7 +35,8 @@ def write_config(folder: Path, config: Config, splits: pa.ChunkedArray) -> Confi
         if files:
             facts[split] = SplitFacts(rows=len(indices), files=files)
         if files and config.name != "default" and "tags" in config.own.column_names:
-            write_conll(folder / "data" / config.name / f"{split}.conll", config.own.take(indices))
+            # Not beside the Parquet files, or pandas could not read their folder.
+            write_conll(folder / "data" / f"{config.name}-{split}.conll", config.own.take(indices))
     return ConfigFacts(features=card_features(config.schema), splits=facts)
 
 
