@@ -9,11 +9,12 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 import icefire
 from icefire import IcefireError, edits
 from icefire.privacy import Anonymiser, Thread, check_settings, describe, models
-from icefire.privacy.names import measured
+from icefire.privacy.names import measured, network
 from icefire.recipe.privacy import Privacy
 from icefire.records import Span
 
@@ -215,6 +216,21 @@ def test_offsets_are_code_points_whatever_surrounds_a_find(before, after):
 @given(st.lists(texts, max_size=5))
 def test_a_text_is_read_the_same_alone_and_in_a_batch(batch):
     assert shipped("is").mask(batch) == [shipped("is").mask([text])[0] for text in batch]
+
+
+def test_the_network_keeps_to_one_thread(monkeypatch):
+    counts = []
+
+    def windows(*arguments, original=network.windows):
+        counts.extend(
+            pool["num_threads"] for pool in network._THREADS.select(user_api="blas").info()
+        )
+        return original(*arguments)
+
+    monkeypatch.setattr(network, "windows", windows)
+    with threadpool_limits(2):
+        shipped("en").find(["I met Sarah Johnson."])
+    assert set(counts) == {1}
 
 
 def test_a_long_text_is_masked_to_its_end():

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
@@ -119,7 +120,7 @@ class Commenter:
 
     def _retype(self, comment: Sentence) -> Sentence:
         """Type as commenters do: with slips, without punctuation, accents or proper capitals."""
-        habits = []
+        habits: list[Callable[[str], str]] = []
         if self._chance(0.25):
             habits.append(lambda text: WORD.sub(self._slip, text))
         if self._chance(0.12):

@@ -12,11 +12,11 @@ from icefire.privacy.names.network import Floats
 MODEL = "dslim/bert-base-NER"
 
 
-@torch.no_grad()
 def person_shares(words: Sequence[str]) -> Floats:
     """The probability that each word names a person rather than a place, firm or thing."""
     tokeniser = AutoTokenizer.from_pretrained(MODEL)
     model = AutoModelForTokenClassification.from_pretrained(MODEL, dtype=torch.bfloat16)
+    model.requires_grad_(False)
     person = [model.config.label2id[label] for label in ("B-PER", "I-PER")]
     pieces = tokeniser([f"{word.title()} and" for word in words])["input_ids"]
     shares = np.zeros(len(words), np.float32)

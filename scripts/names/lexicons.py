@@ -73,7 +73,7 @@ def to_lexicon(table: Table) -> Lexicon:
     frequency = facts[:, Fact.FREQUENCY].astype(int)
     named = facts[:, Fact.LISTS] & (GIVEN | FAMILY | INFLECTED) > 0
     weight = frequency + 2 * (named | (facts[:, Fact.CASING] >= 4))
-    for row in np.flatnonzero(named | (frequency > 0)):
+    for row in np.flatnonzero(named | (frequency > 0)).tolist():
         for spelling in [] if words[row].isascii() else unaccented(words[row]):
             if weight[row] > weight[rows.setdefault(spelling, row)]:
                 rows[spelling] = row

@@ -33,7 +33,7 @@ class Batch(NamedTuple):
     counted: Tensor
 
 
-class Model(nn.Module):
+class Model(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         seen = (2 * REACH + 1) * WIDTH

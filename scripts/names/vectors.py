@@ -76,7 +76,8 @@ def monolingual(language: str, words: Sequence[str]) -> Floats:
     """The direction of each capitalised word's vector, or zeros if it has none."""
     vocabulary = spacy_vocabulary(language)
     vectors = np.array([vocabulary.get_vector(word.title()) for word in words], np.float32)
-    return np.divide(17 * vectors, np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)
+    vectors *= 17 / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)  # unit variance
+    return vectors
 
 
 class Teacher:
@@ -93,7 +94,6 @@ class Teacher:
         usable = [(_folds(words) != fold) & vectors.any(1) for fold in range(FOLDS)]
         self.classifiers = [_fit(vectors[rows], kinds[rows]) for rows in usable]
 
-    @torch.no_grad()
     def judge(self, words: Sequence[str]) -> Integers:
         """Codes from 1 that grade the odds of a person (`code // 4`) and of another name."""
         codes = []
@@ -126,4 +126,4 @@ def _fit(vectors: Floats, kinds: Integers) -> torch.nn.Sequential:
         cross_entropy(model(inputs[rows]), targets[rows]).backward()
         optimiser.step()
         schedule.step()
-    return model.eval()
+    return model.eval().requires_grad_(False)

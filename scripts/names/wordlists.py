@@ -132,22 +132,22 @@ def _census(name: str) -> set[str]:
 
 def _add_icelandic(lists: Lists) -> None:
     dictionary = Bin(only_bin=True)
-    names = set()
+    numbers = set()
     for word in words_in(lists.web) | lists.given | lists.family:
         if any(e.bmynd == word for e in dictionary.lookup(word)[1]):
             lists.ordinary.add(word)
         for entry in dictionary.lookup(word.title())[1]:
             domains = set(entry.hluti.split(","))
             if domains & {"ism", "gæl", "erm", "föð", "móð", "ætt"}:
-                names.add(entry.bin_id)
+                numbers.add(entry.bin_id)
                 is_given = domains & {"ism", "gæl"}
                 (lists.given if is_given else lists.family).update(words_in([entry.ord]))
             elif entry.bmynd.istitle():
                 lists.places.add(word)
     for name in lists.given:
         lists.inflected.add(re.sub("i$", "a", name))  # nicknames that the dictionary lacks
-    for name in names:
-        forms = dictionary.lookup_id(name)
+    for number in numbers:
+        forms = dictionary.lookup_id(number)
         lists.inflected |= words_in(form.bmynd for form in forms if form.mark.endswith("ET"))
 
 

@@ -63,5 +63,6 @@ def windows(tokens: Integers, edges: NDArray[np.bool_]) -> Integers:
     """The tokens around each one. Its text's edges stand in for what lies beyond them."""
     bounds = np.concatenate([[0], np.flatnonzero(edges), [len(edges) - 1]])
     after = np.searchsorted(bounds[1:], tokens)[:, None] + 1
-    around = tokens[:, None] + np.arange(-REACH, REACH + 1)
-    return np.clip(around, bounds[after - 1], bounds[after])
+    around: Integers = tokens[:, None] + np.arange(-REACH, REACH + 1)
+    np.clip(around, bounds[after - 1], bounds[after], out=around)
+    return around

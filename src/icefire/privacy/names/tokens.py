@@ -95,4 +95,4 @@ def _powers(bits: int) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """The first 2**bits powers of the hash base and of its inverse, modulo 2**64."""
     base = np.full(2**bits, _BASE, np.uint64)
     inverse = np.full(2**bits, pow(_BASE, -1, 2**64), np.uint64)
-    return np.cumprod(base), np.cumprod(inverse)
+    return base.cumprod(), inverse.cumprod()
