@@ -9,8 +9,9 @@ from icefire.baselines.examples import Examples, Floats, Mask, Verdict
 from icefire.baselines.scores import Tally
 from icefire.records import Span, Token
 
-THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.8, 0.9)  # between equals, the first wins
+THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.8, 0.9)
 FLOORS = (1.0, 0.1, 0.0)
+NOISE = 0.002  # a smaller gain is no reason to leave the first threshold or floor
 MOST_TRIED = 10_000  # items; more would not change the choice
 
 
@@ -49,7 +50,9 @@ def best_cut(held: Examples, readings: Sequence[Reading]) -> Cut:
     tried = Examples(held.head, held.items[:MOST_TRIED])
 
     def score(cut: Cut) -> float:
-        return Tally.of(tried, list(map(cut.verdict, readings[:MOST_TRIED]))).score
+        changes = (cut.threshold != THRESHOLDS[0]) + (cut.floor != FLOORS[0])
+        verdicts = list(map(cut.verdict, readings[:MOST_TRIED]))
+        return Tally.of(tried, verdicts).score - NOISE * changes
 
     floor = max(FLOORS, key=lambda floor: score(Cut(THRESHOLDS[0], floor)))
     return max((Cut(threshold, floor) for threshold in THRESHOLDS), key=score)

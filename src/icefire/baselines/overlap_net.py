@@ -15,7 +15,7 @@ from icefire.prepare.splits import Rows
 HIDDEN = 16
 STEPS = 150
 DECAY = 3e-4
-ENTROPY = 0.02  # enough cross-entropy to keep chances off 0 and 1, where gradients vanish
+ENTROPY = 0.005  # enough cross-entropy to keep chances off 0 and 1, where gradients vanish
 
 
 def chances(inputs: Floats, weights: Floats) -> Floats:

@@ -88,7 +88,8 @@ def _inputs(stream: Stream, odds: Floats, contexts: Floats) -> tuple[Floats, Mas
     around = [*(each / 2 + 2 for each in near), *(stream.beside(is_word, n, 0) for n in (-1, 1))]
     rivals = [best / 2, (best - odds) / 2, second / 2 + 1, np.log1p(rank)]
     whole = [np.log(np.bincount(texts, chances)[texts] + 0.01), np.log(size) - 3]
-    columns = [*own, *learned, *around, *rivals, *whole, stream.places / size]
+    earlier = [stream.places / size, stream.best_before(odds, NO_WORD) / 2 + 2, *stream.repeats()]
+    columns = [*own, *learned, *around, *rivals, *whole, *earlier]
     hopeful = (odds + contexts[:, :-1].max(axis=1) > -3) | (np.maximum(*near[:2]) > -1.4)
     return np.stack(columns, axis=1, dtype=np.float32), hopeful | (rank < 3)
 

@@ -57,6 +57,17 @@ class Stream:
         same_text = np.roll(self.places, -step) == self.places + step
         return np.where(same_text, np.roll(values, -step), outside)
 
+    def best_before(self, values: Floats, outside: float) -> Any:
+        """The highest value among the earlier tokens of the same text."""
+        lifts = self.texts * (1 + 2 * np.abs(values).max(initial=0))  # each text above the last
+        return self.beside(np.maximum.accumulate(values + lifts) - lifts, -1, outside)
+
+    def repeats(self) -> tuple[Floats, Mask]:
+        """The log of how often the word is in its text, and whether this is the first time."""
+        keys = self.texts * self.spellings.shape[0] + self.words
+        _, firsts, places, counts = np.unique(keys, True, True, True)
+        return np.log(counts[places]), firsts[places] == np.arange(len(keys))
+
     def per_text(self, values: Any) -> Any:
         return np.split(values, np.cumsum(list(map(len, self.tokens)))[:-1])
 
@@ -82,7 +93,7 @@ def fit_spelling(stream: Stream, weights: Floats, marked: Mask) -> dict[str, Any
         }
     matrix = stream.spellings[rows % size]
     columns = np.unique(matrix.indices)
-    model = LogisticRegression(C=LOOSENESS, solver="newton-cg", tol=1e-6)
+    model = LogisticRegression(C=LOOSENESS, solver="liblinear", intercept_scaling=10)
     model.fit(matrix[:, columns], rows < size, sample_weight=totals[rows])
     return {"columns": columns, "weights": np.append(model.intercept_, model.coef_[0])}
 
