@@ -17,7 +17,7 @@ from icefire.privacy.names.tokens import Integers, Kind, Tokens
 MODELS = Path(__file__).parent / "models"
 MEASURED = MODELS / "measured.json"
 # The probability from which a word is masked. A leak is worse than a needless mask.
-THRESHOLDS = {"da": 0.1, "en": 0.25, "hr": 0.1, "is": 0.1, "sq": 0.35}
+THRESHOLDS = {"da": 0.08, "en": 0.3, "hr": 0.035, "is": 0.04, "sq": 0.08}
 LANGUAGES = tuple(THRESHOLDS)
 
 BATCH_CHARACTERS = 100_000  # bounds memory, and keeps the arrays in the processor's cache
