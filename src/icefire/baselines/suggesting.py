@@ -1,9 +1,10 @@
 """Let a trained model label a dataset's open items, and order its annotation queue."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from icefire.baselines import saved
 from icefire.baselines.active import Order, priorities
 from icefire.baselines.examples import Head, Verdict
 from icefire.baselines.linear import Linear
@@ -12,7 +13,9 @@ from icefire.baselines.reading import Built
 from icefire.baselines.votes import Shown, vote
 from icefire.corpus import rows_of
 from icefire.errors import IcefireError, raise_together, suggest
+from icefire.recipe import Recipe
 from icefire.recipe.tasks import Task
+from icefire.records import Span
 from icefire.release.tags import UNTYPED
 from icefire.store import Store
 from icefire.tables import fold
@@ -55,6 +58,23 @@ def translation(head: Head, name: str, task: Task) -> dict[str | None, str | Non
         if task.labels and fold(label) not in meanings
     )
     return {label: meanings.get(fold(label)) for label in head.labels}
+
+
+def marker(name: str, recipe: Recipe) -> tuple[str, Callable[[str], list[Span]]]:
+    """The recipe's span task that a saved model fits, and a function that marks a text for it."""
+    model = saved.load(name)
+    tasks = [task for task, settings in recipe.tasks.items() if settings.kind == "span"]
+    if not tasks:
+        raise IcefireError(f"{recipe.name} has no span task to highlight. Choose another dataset.")
+    task = next((task for task in tasks if task in model.heads), tasks[0])
+    head = head_for(model, task)
+    labels = translation(head, task, recipe.tasks[task])
+
+    def find(text: str) -> list[Span]:
+        [verdict] = model.predict(head.task, [text])
+        return [span._replace(kind=labels[span.kind]) for span in verdict.spans]
+
+    return task, find
 
 
 def store_labels(

@@ -34,5 +34,7 @@ class FineTuning(Settings):
     """Stop after this many scorings without a gain. The best one's weights are kept."""
     max_tokens: int = Field(256, ge=8)
     """A longer text is cut to be classified, and tagged in windows of this size."""
+    most_items: int | None = Field(None, ge=1)
+    """Train each head on a random subset of this size, for a trial on a CPU."""
     bf16: bool | None = None
     """Compute in bfloat16. By default, on a GPU that has it."""

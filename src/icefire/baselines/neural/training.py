@@ -63,7 +63,8 @@ def fine_tune(settings: FineTuning, tasks: Sequence[Examples], seed: int) -> Net
     draw = np.random.default_rng(seed)
     network = Network.new(settings, [task.head for task in tasks])
     fitted, held = zip(*(task.held_out() for task in tasks), strict=True)
-    lessons = [_lesson(network, examples) for examples in fitted]
+    most = settings.most_items or np.inf
+    lessons = [_lesson(network, own.where(draw.permutation(len(own)) < most)) for own in fitted]
     steps = []
     for _ in range(settings.epochs):
         epoch = [(one, rows) for one in lessons for rows in one.batches(settings.batch_size, draw)]
