@@ -9,7 +9,10 @@ from huggingface_hub import DatasetCard
 from lxml import etree, html
 from markdown_it import MarkdownIt
 
-RECIPES = sorted(path.stem for path in (Path(__file__).parents[1] / "builders").glob("*.toml"))
+from icefire.release.prose import read_prose
+
+ROOT = Path(__file__).parents[1]
+RECIPES = sorted(path.stem for path in (ROOT / "builders").glob("*.toml"))
 
 
 def rendered(path):
@@ -21,8 +24,11 @@ def rendered(path):
 def test_croissant_validates_and_reads_the_records(icefire, name):
     icefire("build", name, "--sample")
     described = json.loads(Path(name, "croissant.json").read_text())
-    required = {"name", "description", "license", "url", "creator", "datePublished"}
+    required = {"name", "description", "license", "creator"}
     assert required | {"rai:dataBiases", "rai:personalSensitiveInformation"} <= set(described)
+    prose = read_prose(ROOT / "cards" / name / "prose.toml")
+    assert described.get("url", "") == prose.homepage
+    assert described.get("datePublished", "not recorded") == prose.date
     dataset = mlcroissant.Dataset(Path(name, "croissant.json").resolve())
     configs = list(manifest(name)["configs"])
     for config in {*configs[:2], *configs[-2:]}:

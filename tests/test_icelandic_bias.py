@@ -50,8 +50,8 @@ def read(path, content):
         (
             "new.ana.xml",
             TEI.format(
-                '<u><seg><s><pc pos="p" join="right">(</pc><name><w lemma="ég" pos="f" join="right">'
-                'Mig</w></name><pc pos="p">)</pc><w pos="e">x</w></s></seg></u>'
+                '<u><seg><s><pc pos="p" join="right">(</pc><name><w lemma="ég" pos="f" '
+                'join="right">Mig</w></name><pc pos="p">)</pc><w pos="e">x</w></s></seg></u>'
             ),
         ),
         (

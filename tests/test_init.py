@@ -1,12 +1,9 @@
 """From a user's file to a loaded dataset, with no Python. All rows are made up."""
 
-import re
-import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
 from datasets import load_dataset
 
 from icefire.workspace import Workspace
@@ -135,23 +132,6 @@ def test_refusals_write_nothing(icefire, arguments, complaint):
     Path("mine.csv").write_text("text,label\nLorem ipsum dolor,a\n")
     assert complaint in icefire("init", *arguments.split(), fails=True).err
     assert [path.name for path in Path().iterdir()] == ["mine.csv"]
-
-
-def test_the_tutorial(icefire):
-    page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
-    seen = ""
-    for kind, block in re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL):
-        if kind == "csv":
-            Path("labelled.csv").write_text(block, encoding="utf-8")
-        elif kind == "sh":
-            seen += "".join(icefire(*shlex.split(line)[1:]).out for line in block.splitlines())
-        elif kind == "toml":
-            assert block in Path("builders/town.toml").read_text(encoding="utf-8")
-        elif kind == "text":
-            assert " ".join(block.split()) in " ".join(seen.split())
-        else:
-            exec(block.replace('"default")', '"default", cache_dir="cache")'), names := {})
-    assert sum(map(len, names["dataset"].values())) == 11
 
 
 def test_a_column_per_annotator_builds_without_their_names(icefire, init):

@@ -81,7 +81,7 @@ def prepare_items(job: Job, workers: Workers, context: bool = False) -> Items:
             comments = comments.append_column("checksum", checksums["checksum"].take(places))
         corpus = replace(corpus, comments=comments)
         if recipe.clean.duplicates == "drop":
-            surplus = copies.surplus(keys, seniority(corpus, job)) & _unofficial(comments)
+            surplus = copies.surplus(comments, seniority(corpus, job)) & _unofficial(comments)
             corpus = corpus.drop_comments(surplus, "duplicate or near duplicate of another comment")
     if recipe.sampling and len(corpus.comments):
         corpus = _sample(corpus, job, recipe.sampling)

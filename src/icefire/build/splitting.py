@@ -32,7 +32,7 @@ def split(
     parts = deal(groups, labels, sources, shares, fixed)
 
     official = np.asarray(comments["split"].is_valid())
-    clashing = copies.clashing(comments["copy"], seniority(corpus, job), parts)
+    clashing = copies.clashing(comments, seniority(corpus, job), parts)
     comments = with_columns(comments, split=pa.array(SPLITS).take(parts))
     if settings.folds:
         shares_of_folds = [1 / settings.folds] * settings.folds

@@ -7,13 +7,16 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from icefire.prepare.minhash import similar_pairs
+from icefire.corpus import take_rows
+from icefire.prepare.minhash import are_similar, similar_pairs
 from icefire.prepare.sampling import codes
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.integer]
+
+MOST_RIVALS = 8  # of a text's copies' copies, which keeps the work linear
 
 
 @dataclass(frozen=True)
@@ -33,24 +36,30 @@ class Copies:
             similar[second].append(first)
         return cls(dict(similar)), pa.array(firsts[texts_of_rows])
 
-    def clashing(self, row_keys: ArrayLike, order: Rows, homes: Rows) -> Mask:
+    def clashing(self, comments: pa.Table, order: Rows, homes: Rows) -> Mask:
         """Rows whose text was taken, earlier in `order`, by a row with another home."""
-        keys = np.asarray(row_keys)
+        keys = np.asarray(comments["copy"])
         has_copy = np.bincount(keys, minlength=max(self.similar, default=0) + 1) > 1
         has_copy[list(self.similar)] = True
         rows = order[has_copy[keys[order]]]
+        texts = take_rows(comments.select(["text"]), rows)["text"].combine_chunks()
         clashes = np.zeros(len(keys), bool)
-        taken: dict[int, int] = {}
-        for row, key, home in np.stack([rows, keys[rows], homes[rows]], axis=1).tolist():
-            if any(taken.get(rival, home) != home for rival in (key, *self.similar.get(key, ()))):
-                clashes[row] = True
-            else:
-                taken[key] = home
+        # In a flood of spam only some pairs are listed, so a row also meets its copies' copies.
+        taken: dict[int, dict[str, int]] = defaultdict(dict)  # near a key: texts and their homes
+        for row, text in zip(rows.tolist(), _plain(texts).to_pylist(), strict=True):
+            key, home = int(keys[row]), int(homes[row])
+            near = [taken[other] for other in (key, *self.similar.get(key, ()))]
+            rivals = {rival for some in near for rival, its in some.items() if its != home}
+            clashes[row] = text in rivals or any(are_similar(text, rival) for rival in rivals)
+            if not clashes[row]:
+                for some in near:
+                    if some is near[0] or len(some) < MOST_RIVALS:
+                        some[text] = home
         return clashes
 
-    def surplus(self, row_keys: ArrayLike, order: Rows) -> Mask:
+    def surplus(self, comments: pa.Table, order: Rows) -> Mask:
         """All but the first copy of each text."""
-        return self.clashing(row_keys, order, np.arange(len(order)))
+        return self.clashing(comments, order, np.arange(len(order)))
 
 
 def _plain(texts: pa.Array) -> pa.Array:

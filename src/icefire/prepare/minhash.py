@@ -27,22 +27,25 @@ MULTIPLIERS = np.random.RandomState(0).randint(2**32, size=HASHES, dtype=np.uint
 
 def similar_pairs(texts: pa.ChunkedArray, among: Pairs) -> list[tuple[int, int]]:
     """Pairs of the rows `among`, whose texts are distinct."""
-
-    @lru_cache(maxsize=4096)
-    def grams(index: int) -> set[str]:
-        text = texts[index].as_py().ljust(GRAM)
-        return {text[start : start + GRAM] for start in range(len(text) - GRAM + 1)}
-
-    def is_similar(first: int, second: int) -> bool:
-        shared = len(grams(first) & grams(second))
-        return shared / (len(grams(first)) + len(grams(second)) - shared) >= SIMILARITY
-
     if len(among) < 2:
         return []
     signatures = np.concatenate([_signatures(block) for block in _blocks(texts)])[among]
     codes = np.unique(np.concatenate(list(_candidates(signatures))))
     first, second = (among[places].tolist() for places in np.divmod(codes, len(among)))
-    return [pair for pair in zip(first, second, strict=True) if is_similar(*pair)]
+    pairs = zip(first, second, strict=True)
+    return [pair for pair in pairs if are_similar(*(texts[row].as_py() for row in pair))]
+
+
+def are_similar(first: str, second: str) -> bool:
+    one, other = _grams(first), _grams(second)
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) >= SIMILARITY
+
+
+@lru_cache(maxsize=256)
+def _grams(text: str) -> set[str]:
+    text = text.ljust(GRAM)
+    return {text[start : start + GRAM] for start in range(len(text) - GRAM + 1)}
 
 
 def _blocks(texts: pa.ChunkedArray) -> Iterator[list[str]]:
