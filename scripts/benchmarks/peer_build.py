@@ -20,7 +20,7 @@ def anonymise(pages: list[str]) -> list[tuple[str, Any]]:
     texts = [BeautifulSoup(page, "lxml").get_text("\n") for page in pages]
     masked = []
     for text, found in zip(texts, analyser()(texts), strict=True):
-        for start, end, kind in sorted(found, reverse=True):
+        for start, end, kind in sorted(map(tuple, found), reverse=True):
             text = f"{text[:start]}<{kind}>{text[end:]}"
         masked.append(text)
     grams = ({text[i : i + 5].encode() for i in range(max(1, len(text) - 4))} for text in masked)
