@@ -3,15 +3,19 @@ import io
 import json
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 import xlsxwriter
 import zstandard
+from builds import released
+from spreadsheets import ods, ods_cell, ods_row
 from test_extract import URL, page
 from test_tables import as_csv, as_workbook
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from icefire.store import has_store, open_store
+from icefire.tables import write_table
 from icefire.workspace import Workspace
 
 RECIPE = 'title = "Mine"\nlanguage = "hr"\n[tasks.tone]\nlabels = ["kind", "rude"]\n'
@@ -247,6 +251,39 @@ def test_a_post_that_is_merged_down_belongs_to_each_of_its_comments(imported):
     assert comments["thread"].to_pylist() == ["most", "most", None]
 
 
+def test_a_merged_post_in_libreoffices_format(imported):
+    gap, covered = ods_cell(times=2), ods_cell(tag="covered-table-cell")
+    rows = [
+        ods_row(gap, times=2),
+        ods_row(gap, "Post", "Comment"),
+        ods_row(gap, ods_cell("most", down=4), "a"),
+        ods_row(gap, covered, times=2),
+        ods_row(gap, covered, "b"),
+        ods_row(gap, ods_cell(), "c"),
+        ods_row(ods_cell(times=16_384), times=1_000_000),
+    ]
+    comments = imported({"a.ods": ods(*rows)}).comments.sort_by("text")
+    assert comments["thread"].to_pylist() == ["most", "most", None]
+
+
+def test_an_empty_label_column_says_that_there_are_no_votes(imported):
+    sheet = {"a.csv": "text,label\nDa,sport\nNe,kind\n"}
+    assert imported(sheet, fails=True) is None
+    corpus = imported(sheet, "--column", "label=")
+    assert (len(corpus.comments), len(corpus.answers)) == (2, 0)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"])
+def test_awkward_texts_and_long_ids_reach_the_release(imported, icefire, suffix):
+    texts = {str(1234567890123456789 + n): text for n, text in enumerate(["NA", "null", "007"])}
+    table = pa.table({"id": list(texts), "text": list(texts.values()), "tone": ["kind"] * 3})
+    write_table(table, Path(f"a{suffix}"))
+    Path("builders/mine.toml").write_text(f"{RECIPE}[release]\nsource_ids = true\n")
+    imported({f"a{suffix}": None})
+    icefire("build", "mine")
+    assert {row["id"]: row["text"] for row in released("mine", "tone")} == texts
+
+
 def test_an_edited_comment_keeps_its_first_text(imported):
     first = imported({"a.jsonl": lines(reddit("a", "t3_p", "Da"))})
     assert imported({"b.jsonl": lines(reddit("a", "t3_p", "Ne"))}) == first
@@ -268,7 +305,7 @@ def test_an_edited_comment_keeps_its_first_text(imported):
             "record 2: a field is missing",
         ),
         ("a.json", '[{"id": 1, "content": {"rendered": "Da"}}]', "a field is missing"),
-        ("a.json", "[" * 100_000, "broken"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.xml", '<!DOCTYPE a [<!ENTITY e SYSTEM "a.xml">]><disqus>&e;</disqus>', "entities"),
         ("a.zst", zstandard.compress(b"{" + b" " * 2**27), "over 200 times"),
         ("a.pdf", "%PDF", "no format that icefire knows"),

@@ -3,7 +3,6 @@ import csv
 import datetime
 import io
 import json
-import zipfile
 
 import openpyxl
 import pyarrow as pa
@@ -66,9 +65,19 @@ def test_what_is_written_is_read_back(tmp_path, suffix):
     assert cells(read_table(path)) == ROWS
 
 
-def test_a_written_csv_file_holds_no_formula(tmp_path):
-    write_table(pa.table({"text": ["=1+A1", "-1", "@x"]}), tmp_path / "a.csv")
-    assert (tmp_path / "a.csv").read_text().split() == ["text", "'=1+A1", "-1", "'@x"]
+def test_a_space_after_each_separator_is_not_part_of_the_cell(tmp_path):
+    (tmp_path / "a.csv").write_text('id, text, author\n1, "So, no", A\n2, Yes, \n')
+    assert cells(read_table(tmp_path / "a.csv")) == [["1", "So, no", "A"], ["2", "Yes", ""]]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_a_single_column_has_no_separator(tmp_path, name):
+    (tmp_path / name).write_text('text\nSo, no\n"Yes; and"\nA \0 stays\n')
+    assert read_table(tmp_path / name).table["text"].to_pylist() == [
+        "So, no",
+        "Yes; and",
+        "A \0 stays",
+    ]
 
 
 @given(st.lists(st.lists(st.text('a ",;\r\né'), min_size=3, max_size=3)), st.sampled_from(",;"))
@@ -139,14 +148,10 @@ def test_a_broken_file_is_refused_with_its_cause(tmp_path, name, content, cause)
         read_table(tmp_path / name, expect=HEADER)
 
 
-def test_workbooks_that_are_ambiguous_or_vast_are_refused(tmp_path):
+def test_an_ambiguous_workbook_is_refused(tmp_path):
     path = as_workbook(tmp_path / "a.xlsx", [HEADER, ROWS[0]], [HEADER, ROWS[1]])
     with pytest.raises(IcefireError, match="2 sheets"):
         read_table(path, expect=HEADER)
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
-    with pytest.raises(IcefireError, match="XFD1048576"):
-        read_table(path)
 
 
 @pytest.mark.parametrize(

@@ -113,89 +113,93 @@ MTURK = "HITId,WorkerId,AssignmentStatus,Input.text,Input.tone,Answer.tone.label
 TOLOKA = "INPUT:text\tOUTPUT:tone\tGOLDEN:tone\tASSIGNMENT:worker_id\tASSIGNMENT:status\n"
 APPEN = "_unit_id,_id,_worker_id,_tainted,_ip,text,tone,tone_gold\n"
 NEGATIVE, INSULT = {("ann", "tone"): ["neg"]}, {("ann", "spans"): [(6, 10, "mild")]}
-
-
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        (
-            {
-                "ann.jsonl": [{"id": 1, "text": TEXT, "label": [[7, 11, "mild"]]}],
-                "admin.jsonl": [{"id": 1, "text": TEXT, "label": []}],
-            },
-            INSULT,
-        ),
-        ({"ann.jsonl": [{"data": TEXT, "label": ["neg"]}]}, {("ann", "label"): ["neg"]}),
-        ({"p.jsonl": [PRODIGY | {"tokens": [], "spans": [SPAN]}]}, INSULT),
-        (
-            {"p.jsonl": [PRODIGY | {"label": "RUDE", "answer": "reject"}]},
-            {("ann", "RUDE"): ["reject"]},
-        ),
-        (
-            {
-                "p.jsonl": [
-                    PRODIGY
-                    | {"options": [{"id": 0, "text": "neg"}], "accept": [0], "_view_id": "choice"}
-                    | {"spans": [SPAN]}
-                ]
-            },
-            {("ann", "label"): ["neg"]},
-        ),
-        (
-            {
-                "records.json": [
-                    {
-                        "id": "1",
-                        "fields": {"text": TEXT},
-                        "responses": {
-                            "spans": [
-                                {"value": [SPAN], "user_id": "ann"},
-                                {"value": [SPAN], "user_id": "bob", "status": "draft"},
-                            ]
-                        },
-                    }
-                ]
-            },
-            INSULT,
-        ),
-        (
-            {
-                "ann/user_state.json": {
-                    "instance_id_to_label_to_value": {
-                        "1": [
-                            [{"schema": "tone", "name": "neg"}, "true"],
-                            [{"schema": "tone", "name": "pos"}, "false"],
-                            [{"schema": "why", "name": "text_box"}, "true"],
+OTHER_TOOLS = [
+    (
+        {
+            "ann.jsonl": [{"id": 1, "text": TEXT, "label": [[7, 11, "mild"]]}],
+            "admin.jsonl": [{"id": 1, "text": TEXT, "label": []}],
+        },
+        INSULT,
+    ),
+    ({"ann.jsonl": [{"data": TEXT, "label": ["neg"]}]}, {("ann", "label"): ["neg"]}),
+    ({"p.jsonl": [PRODIGY | {"tokens": [], "spans": [SPAN]}]}, INSULT),
+    (
+        {"p.jsonl": [PRODIGY | {"label": "RUDE", "answer": "reject"}]},
+        {("ann", "RUDE"): ["reject"]},
+    ),
+    (
+        {
+            "p.jsonl": [
+                PRODIGY
+                | {"options": [{"id": 0, "text": "neg"}], "accept": [0], "_view_id": "choice"}
+                | {"spans": [SPAN]}
+            ]
+        },
+        {("ann", "label"): ["neg"]},
+    ),
+    (
+        {
+            "records.json": [
+                {
+                    "id": "1",
+                    "fields": {"text": TEXT},
+                    "responses": {
+                        "spans": [
+                            {"value": [SPAN], "user_id": "ann"},
+                            {"value": [SPAN], "user_id": "bob", "status": "draft"},
                         ]
                     },
-                    "instance_id_to_span_to_value": {
-                        "1": [[{"schema": "spans", "name": "mild", "start": 6, "end": 10}, "x"]]
-                    },
                 }
-            },
-            NEGATIVE | INSULT,
-        ),
-        (
-            {
-                "ann/annotated_instances.jsonl": [
-                    POTATO_1 | {"label_annotations": {"tone": {"neg": "2"}}}
-                ]
-            },
-            NEGATIVE,
-        ),
-        ({"flat.json": [{"item": 1, "annotator": "ann", "tone": "neg"}]}, NEGATIVE),
-        ({"m.csv": f"{MTURK}h,ann,Approved,Hi,pos,neg\nh,bob,Rejected,Hi,pos,pos\n"}, NEGATIVE),
-        ({"t.tsv": f"{TOLOKA}Hi\tneg\t\tann\tAPPROVED\nHo\tpos\tpos\tbob\tAPPROVED\n"}, NEGATIVE),
-        ({"a.csv": f"{APPEN}1,5,ann,false,::1,Hi,neg,\n1,6,bob,true,::1,Hi,pos,\n"}, NEGATIVE),
-        (
-            {
-                "s.csv": "annotation_id,annotator,id,lead_time,text,tone\n"
-                '1,ann,1,2.5,Hi,neg\n2,bob,1,3.5,Hi,"{""choices"": [""neg"", ""pos""]}"\n'
-            },
-            NEGATIVE | {("bob", "tone"): ["neg", "pos"]},
-        ),
-    ],
-)
+            ]
+        },
+        INSULT,
+    ),
+    (
+        {
+            "ann/user_state.json": {
+                "instance_id_to_label_to_value": {
+                    "1": [
+                        [{"schema": "tone", "name": "neg"}, "true"],
+                        [{"schema": "tone", "name": "pos"}, "false"],
+                        [{"schema": "why", "name": "text_box"}, "true"],
+                    ]
+                },
+                "instance_id_to_span_to_value": {
+                    "1": [[{"schema": "spans", "name": "mild", "start": 6, "end": 10}, "x"]]
+                },
+            }
+        },
+        NEGATIVE | INSULT,
+    ),
+    (
+        {
+            "ann/annotated_instances.jsonl": [
+                POTATO_1 | {"label_annotations": {"tone": {"neg": "2"}}}
+            ]
+        },
+        NEGATIVE,
+    ),
+    (
+        {"f.csv": "item,annotator,label\n1,ann,4.0\n1,bob,4\n"},
+        {("ann", "label"): ["4"], ("bob", "label"): ["4"]},
+    ),
+    ({"f.csv": "item,annotator,label,start,end\n1,ann,mild,6.0,10.0\n"}, INSULT),
+    ({"f.json": [{"item": 1, "annotator": "ann", "tone": "\ud83d"}]}, {("ann", "tone"): ["?"]}),
+    ({"flat.json": [{"item": 1, "annotator": "ann", "tone": "neg"}]}, NEGATIVE),
+    ({"m.csv": f"{MTURK}h,ann,Approved,Hi,pos,neg\nh,bob,Rejected,Hi,pos,pos\n"}, NEGATIVE),
+    ({"t.tsv": f"{TOLOKA}Hi\tneg\t\tann\tAPPROVED\nHo\tpos\tpos\tbob\tAPPROVED\n"}, NEGATIVE),
+    ({"a.csv": f"{APPEN}1,5,ann,false,::1,Hi,neg,\n1,6,bob,true,::1,Hi,pos,\n"}, NEGATIVE),
+    (
+        {
+            "s.csv": "annotation_id,annotator,id,lead_time,text,tone\n"
+            '1,ann,1,2.5,Hi,neg\n2,bob,1,3.5,Hi,"{""choices"": [""neg"", ""pos""]}"\n'
+        },
+        NEGATIVE | {("bob", "tone"): ["neg", "pos"]},
+    ),
+]
+
+
+@pytest.mark.parametrize(("files", "expected"), OTHER_TOOLS)
 def test_other_tools(tmp_path, files, expected):
     assert answers(read_votes(write(tmp_path, files))) == expected
 
@@ -243,6 +247,7 @@ def test_inception_documents_in_folders(tmp_path, pattern):
         ({"e.json": studio((1, [region(0, 2)]))}, "record 1: the span 0-2 is not on the words"),
         ({"e.json": json.dumps(studio((1, [choice("neg")])))[:-1]}, "not whole JSON"),
         ({"e.json": studio((1, [{"value": {"choices": ["neg"]}}]))}, "not how Label Studio"),
+        ({"e.json": studio((1, [choice("neg") | {"from_name": 1}]))}, "not how Label Studio"),
         ({"e.docx": "words"}, "JSON from Label Studio"),
         ({"e.json": "[" * 100_000}, "not whole JSON"),
         ({"e.zip": "no zip"}, "zip cannot be read"),

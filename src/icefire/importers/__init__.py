@@ -13,6 +13,8 @@ from icefire.importers.votes.members import members
 from icefire.importers.votes.reading import Reading
 from icefire.recipe import Recipe
 from icefire.recipe.files import SourceFile
+from icefire.recipe.votes import VoteColumns
+from icefire.tables.limits import check_fields
 from icefire.workspace import Workspace
 
 
@@ -21,6 +23,8 @@ def read_file(
 ) -> Corpus:
     """The comments and votes in a file. Answers to a batch are put back on their items."""
     corpus = _read(path, spec, recipe)
+    for table in (corpus.comments, corpus.posts):
+        check_fields(path.name, table)
     return take_back(corpus, workspace or Workspace(), recipe.name)
 
 
@@ -37,7 +41,8 @@ def _read(path: Path, spec: SourceFile, recipe: Recipe) -> Corpus:
         return read_documents(path, spec, recipe)
     # Columns that are named on the command line say nothing about votes in the same table.
     has_only_comments = spec.comments is not None and spec in recipe.files
-    if spec.votes is None and (has_only_comments or not recipe.tasks):
+    is_unasked = spec.votes is None and (has_only_comments or not recipe.tasks)
+    if is_unasked or (spec.votes and _says_no_labels(spec.votes)):
         return comments.read_comments(path, spec, recipe.language)
     is_listed = spec in recipe.files and "*" not in spec.name
     reading = Reading(spec, recipe.tasks, recipe.language, is_listed)
@@ -49,6 +54,10 @@ def _read(path: Path, spec: SourceFile, recipe: Recipe) -> Corpus:
     if spec.votes is None and not votes.holds_votes(files, reading):
         return comments.read_comments(path, spec, recipe.language)
     return _from_source(votes.read_votes(path, spec, recipe.tasks, recipe.language), spec)
+
+
+def _says_no_labels(columns: VoteColumns) -> bool:
+    return columns.label == "" and not (columns.tasks or columns.annotators)
 
 
 def _read_table(path: Path, spec: SourceFile, recipe: Recipe, reading: Reading) -> Corpus:

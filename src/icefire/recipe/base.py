@@ -1,5 +1,6 @@
 """Settings files: strict about their keys, and clear about all their faults."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +10,12 @@ from pydantic_core import ErrorDetails
 
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.files import read_text
+
+MAX_TOML_BYTES = 10_000_000
+# The parser's memory grows with the square of a dotted key's length.
+DEEP_KEY = re.compile(
+    r"""(?m)(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:\\.|[^"\n])*+"|'[^'\n]*+')[ \t]*+\.){100}"""
+)
 
 
 class Settings(BaseModel):
@@ -21,9 +28,16 @@ S = TypeVar("S", bound=Settings)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    if path.is_file() and path.stat().st_size > MAX_TOML_BYTES:
+        raise IcefireError(f"{path}: it is larger than 10 MB. Keep data in files of their own.")
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        if DEEP_KEY.search(text):
+            raise RecursionError
+        return tomllib.loads(text)
+    except RecursionError:
+        raise IcefireError(f"{path}: its settings are nested too deeply. Flatten them.") from None
+    except ValueError as error:
         raise IcefireError(f"{path}: {error}. Correct the TOML there.") from None
 
 

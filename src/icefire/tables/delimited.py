@@ -5,7 +5,7 @@ import csv
 import io
 from array import array
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import islice
 from pathlib import Path
 
@@ -18,10 +18,10 @@ from icefire.corpus import TEXT
 from icefire.errors import IcefireError
 from icefire.files import decode
 from icefire.tables.grid import HEAD_ROWS, filled, find_header, gather
+from icefire.tables.limits import MAX_FIELD_BYTES, check_shape, long_field
 from icefire.tables.sheet import Sheet
 
 SEPARATORS = ",;\t|"
-MAX_CELL_CHARACTERS = 32_000_000
 SAMPLE_BYTES = 2**20
 BLOCK_BYTES = 2**23
 
@@ -34,20 +34,23 @@ class BrokenQuotesError(IcefireError):
 
 def read_delimited(path: Path, language: str, wanted: set[str], header: Sequence[str]) -> Sheet:
     name, data = path.name, _as_utf8(path.read_bytes(), language)
-    if b"\0" in data[:4096]:
+    if b"\0" in data[:4096].partition(b"\n")[0]:
         raise IcefireError(f'{name}: this is not a text file. Save it as "CSV UTF-8".')
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    csv.field_size_limit(MAX_FIELD_BYTES)
     heads = {separator: _head(data, separator) for separator in SEPARATORS}
     separator = max(heads, key=lambda candidate: _fit(data, candidate, heads[candidate], wanted))
-    if sheet := _read_in_bulk(name, data, separator, heads[separator], wanted, header):
+    head = heads[separator]
+    is_spaced = not header and _is_spaced(head, wanted)
+    if not is_spaced and (sheet := _read_in_bulk(name, data, separator, head, wanted, header)):
         return sheet
+    parse = partial(_parse, name, data, separator, is_spaced)
     try:
-        return gather(name, filled(_parse(name, data, separator)), wanted, header)
+        return gather(name, filled(parse(quotes='"')), wanted, header)
     except BrokenQuotesError:
-        if separator != "\t":
+        if separator != "\t" or (path.suffix.lower() == ".csv" and b"\t" not in data):
             raise
     # Many programs write tab-separated files in which a quote is an ordinary character.
-    return gather(name, filled(_parse(name, data, separator, quoted=False)), wanted, header)
+    return gather(name, filled(parse(quotes=None)), wanted, header)
 
 
 def _as_utf8(data: bytes, language: str) -> bytes:
@@ -75,17 +78,25 @@ def _head(data: bytes, separator: str) -> Head:
     return list(islice(filled(rows), HEAD_ROWS))
 
 
-def _fit(data: bytes, separator: str, head: Head, wanted: set[str]) -> tuple[int, bool, bool, int]:
+def _fit(data: bytes, separator: str, head: Head, wanted: set[str]) -> tuple[int, ...]:
     """How well a separator explains the start of a file."""
     if not head:
-        return 0, False, False, 0
+        return ()
     index, matches = find_header(head, wanted)
     width = len(head[index][1])
     even = [len(row) == width for _, row in head[index:]]
     is_even = width > 1 and sum(even) > 0.7 * len(even)
     first_line = _lines(data).readline(SAMPLE_BYTES).rstrip()
     is_possible = not first_line.startswith('"') or f'"{separator}' in first_line
-    return matches, is_even and is_possible, is_even, width
+    # Under a single header, a comma is part of the text.
+    strays = data.count(separator.encode(), 0, SAMPLE_BYTES) if width == 1 else 0
+    return matches, is_even and is_possible, is_even, width, -strays
+
+
+def _is_spaced(head: Head, wanted: set[str]) -> bool:
+    """Whether a space follows each separator, as in a table that was typed: `id, text`."""
+    names = head[find_header(head, wanted)[0]][1][1:] if head else []
+    return bool(names) and all(name.startswith(" ") for name in names)
 
 
 def _read_in_bulk(
@@ -102,6 +113,7 @@ def _read_in_bulk(
     well_quoted = rf"\A(?:{cell}[{separator}\r\n])*{cell}\z"
     if not head or not pc.match_substring_regex(_as_array(data), well_quoted)[0].as_py():
         return None
+    check_shape(name, 0, len(header))
     names = list(map(str, range(len(header))))
     try:
         table = arrow_csv.read_csv(
@@ -123,15 +135,21 @@ def _read_in_bulk(
     return Sheet(name, table.rename_columns(list(header)), numbers)
 
 
-def _parse(name: str, data: bytes, separator: str, quoted: bool = True) -> Iterator[list[str]]:
-    quotes = '"' if quoted else None
+def _parse(
+    name: str, data: bytes, separator: str, is_spaced: bool, quotes: str | None
+) -> Iterator[list[str]]:
+    rows = csv.reader(
+        _lines(data), delimiter=separator, quotechar=quotes, skipinitialspace=is_spaced, strict=True
+    )
     number = width = 0
     row: list[str] = []
     try:
-        for row in csv.reader(_lines(data), delimiter=separator, quotechar=quotes, strict=True):
+        for row in rows:
             number, width = number + 1, max(width, len(row))
             yield row
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise long_field(f"{name}, row {number + 1}") from None
         raise BrokenQuotesError(
             f"{name}, row {number + 1}: a quoted text does not end properly ({error}). "
             "If the file was cut short, get it again; otherwise double each quote inside a text."

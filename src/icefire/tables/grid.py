@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from icefire.corpus import TEXT, to_table
 from icefire.errors import IcefireError, raise_together
+from icefire.tables.limits import check_shape
 from icefire.tables.sheet import Sheet, fold
 
 HEAD_ROWS = 30  # the header is looked for among this many rows that are not empty
@@ -59,6 +60,7 @@ def gather(name: str, rows: Rows, wanted: set[str], header: Sequence[str]) -> Sh
         index, _ = find_header(head, wanted)
         header, head = [cell.strip() for cell in head[index][1]], head[index + 1 :]
     width = len(header)
+    check_shape(name, 0, width)
     numbers, faults = array("q"), []
 
     def even_rows() -> Iterator[list[str]]:
@@ -69,6 +71,7 @@ def gather(name: str, rows: Rows, wanted: set[str], header: Sequence[str]) -> Sh
                         f"{name}, row {number}: {len(row)} cells under {width} headers. Put quotes "
                         "around a text that holds the separator or a line break."
                     )
+                check_shape(name, len(numbers), width)
                 row = (row + [""] * width)[:width]
             numbers.append(number)
             yield row

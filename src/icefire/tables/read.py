@@ -4,13 +4,16 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from icefire.archives import Allowance
 from icefire.corpus import TEXT
 from icefire.errors import IcefireError, suggest
 from icefire.files import check_readable
 from icefire.tables.delimited import read_delimited
 from icefire.tables.grid import cell_text, gather
+from icefire.tables.limits import check_shape, check_text_size
 from icefire.tables.records import JSON_LINES, read_json_lines
 from icefire.tables.sheet import Sheet, fold
 from icefire.tables.workbook import workbook_rows
@@ -18,6 +21,7 @@ from icefire.tables.workbook import workbook_rows
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (*DELIMITED, *WORKBOOKS, *JSON_LINES, ".parquet")
+CODED = pa.dictionary(pa.int32(), TEXT)
 
 
 def read_table(
@@ -40,15 +44,32 @@ def read_table(
 
 def _read_parquet(path: Path) -> Sheet:
     try:
-        table = pq.read_table(path)
-    except (pa.ArrowException, OSError) as error:
+        table = _load_parquet(path)
+        columns = [_as_text(column) for column in table.columns]
+        names = table.column_names
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise IcefireError(
             f"{path.name}: not a whole Parquet file ({error}). Get it again."
         ) from None
-    columns = [
-        column.cast(TEXT).fill_null("")
-        if column.type in (TEXT, pa.large_string()) or pa.types.is_integer(column.type)
-        else pa.array(map(cell_text, column.to_pylist()), TEXT)
-        for column in table.columns
-    ]
-    return Sheet(path.name, pa.table(columns, table.column_names), range(1, len(table) + 1))
+    return Sheet(path.name, pa.table(columns, names), range(1, len(table) + 1))
+
+
+def _load_parquet(path: Path) -> pa.Table:
+    """Each distinct text is loaded once, so that the whole can be measured before it is copied."""
+    facts = pq.read_metadata(path)
+    groups = list(map(facts.row_group, range(facts.num_row_groups)))
+    check_shape(path.name, facts.num_rows, facts.num_columns)
+    Allowance(path).spend(sum(group.total_byte_size for group in groups))
+    flat = [column.name for column in facts.schema if column.path == column.name]
+    table = pq.ParquetFile(path, read_dictionary=flat).read()
+    table.validate(full=True)
+    chunks = (chunk for column in table.columns if column.type == CODED for chunk in column.chunks)
+    sizes = (pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)) for chunk in chunks)
+    check_text_size(path.name, sum(size.as_py() or 0 for size in sizes))
+    return table
+
+
+def _as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if column.type in (TEXT, CODED, pa.large_string()) or pa.types.is_integer(column.type):
+        return column.cast(TEXT).fill_null("")
+    return pa.array(map(cell_text, column.to_pylist()), TEXT)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from icefire.corpus import rows_of
 from icefire.errors import IcefireError, raise_together, suggest
+from icefire.tables.limits import check_fields
 
 # Spreadsheet programs keep 15 digits of a number, and show the rest as an exponent or as zeros.
 EXPONENT = r"^\d([.,]\d+)?[eE]\+\d\d$"
@@ -30,6 +31,9 @@ class Sheet:
     name: str
     table: pa.Table
     numbers: Sequence[int]  # each row's number, as a spreadsheet program shows it
+
+    def __post_init__(self) -> None:
+        check_fields(self.name, self.table)
 
     def __len__(self) -> int:
         return len(self.table)

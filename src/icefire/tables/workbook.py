@@ -1,8 +1,6 @@
 """Spreadsheets in Excel's and LibreOffice's own formats."""
 
-import re
 import zipfile
-import zlib
 from itertools import islice
 from pathlib import Path
 
@@ -15,27 +13,25 @@ from python_calamine import (
 )
 
 from icefire.errors import IcefireError
-from icefire.files import MAX_FILE_BYTES
 from icefire.tables.grid import HEAD_ROWS, Rows, cell_text, filled, find_header
+from icefire.tables.limits import too_many_cells
 from icefire.tables.sheet import fold
-
-MAX_CELLS = 100_000_000  # up to the last one that is used; the reader makes room for them all
-LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"')
-
-Merges = list[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of two corners
+from icefire.tables.survey import Merges, survey
 
 
 def workbook_rows(path: Path, wanted: set[str]) -> Rows:
     """The one sheet that holds the table."""
+    merges = survey(path) if zipfile.is_zipfile(path) else {}
     try:
-        _check_size(path)
         with path.open("rb") as file:  # so that its content says what it is, and not its name
             book = CalamineWorkbook.from_filelike(file)
         shown = (
             sheet for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
         )
-        sheets = [_load(book, sheet.name) for sheet in shown]
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        sheets = [_load(book, sheet.name, merges) for sheet in shown]
+    except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise too_many_cells(path.name) from None
         raise IcefireError(
             f"{path.name}: the workbook is damaged or has a password ({error}). Save it again."
         ) from None
@@ -49,11 +45,13 @@ def workbook_rows(path: Path, wanted: set[str]) -> Rows:
     return _unmerged(*best[0], wanted) if best else []
 
 
-def _load(book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Merges]:
+def _load(
+    book: CalamineWorkbook, name: str, surveyed: dict[str, Merges]
+) -> tuple[CalamineSheet, Merges]:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     except MergedCellsNotSupported:  # in LibreOffice's format
-        return book.get_sheet_by_name(name, load_merged_cells=False), []
+        return book.get_sheet_by_name(name, load_merged_cells=False), surveyed.get(name, [])
     return sheet, sheet.merged_cell_ranges
 
 
@@ -73,23 +71,3 @@ def _unmerged(sheet: CalamineSheet, merges: Merges, wanted: set[str]) -> Rows:
 
 def _rows(sheet: CalamineSheet) -> Rows:
     return filled(list(map(cell_text, row)) for row in sheet.iter_rows())
-
-
-def _check_size(path: Path) -> None:
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-            raise IcefireError(f"{path.name}: it unpacks to more than 2 GB. Split it.")
-        for member in archive.namelist():
-            with archive.open(member) as file:
-                last = LAST_CELL.search(file.read(4096))
-            if last and _column_number(last[1]) * int(last[2]) > MAX_CELLS:
-                raise IcefireError(
-                    f"{path.name}: a sheet reaches to cell {(last[1] + last[2]).decode()}, over "
-                    "100 million cells in all. Delete the unused rows and columns."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))

@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,6 +17,7 @@ from icefire.files import replacing
 
 EXCEL_ROWS = 1_048_576
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NO_FORMULA = re.compile(r"[+-]+|[+-][\d.,]+")  # labels such as "++" and "-1"
 
 
 def check_writable(path: Path) -> None:
@@ -33,7 +36,7 @@ def _inert(value: object) -> object:
     """Spreadsheet programs run a cell that starts like a formula, unless an apostrophe leads."""
     if not isinstance(value, str) or not value.startswith(FORMULA_STARTS):
         return value
-    return f"'{value}" if value[1:].strip("0123456789.,+-") else value  # "-1" is only a number
+    return value if NO_FORMULA.fullmatch(value) else f"'{value}"
 
 
 def _write_delimited(table: pa.Table, path: Path) -> None:
@@ -49,10 +52,17 @@ def _write_json_lines(table: pa.Table, path: Path) -> None:
             file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in batch.to_pylist())
 
 
+def write_text_cell(sheet: Any, row: int, column: int, text: str, *_format: None) -> int:
+    """Never a formula or a link. XlsxWriter would copy a text like <r>...</r> into its XML."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        return int(sheet.write_rich_string(row, column, "<", "r", text[2:]))
+    return int(sheet.write_string(row, column, text)) if text else 0
+
+
 def _write_workbook(table: pa.Table, path: Path) -> None:
-    only_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(path, only_text | {"constant_memory": True}) as book:
+    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
+        sheet.add_write_handler(str, write_text_cell)
         sheet.write_row(0, 0, table.column_names)
         for index, row in enumerate(rows_of(table, *table.column_names), 1):
             if sheet.write_row(index, 0, row):

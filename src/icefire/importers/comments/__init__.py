@@ -38,7 +38,7 @@ from icefire.recipe.columns import CommentColumns
 from icefire.recipe.files import SourceFile
 from icefire.records import Comment, Post
 from icefire.tables import SUFFIXES, Sheet, read_table
-from icefire.tables.records import JSON_LINES, sheet_of
+from icefire.tables.records import JSON_LINES, sheet_of, too_deep
 
 __all__ = ["expected_headers", "is_export", "read_comments", "row_ids"]
 
@@ -125,7 +125,9 @@ def _read_export(format_: ModuleType, export: Export) -> Corpus:
         corpus = Corpus.of(records(), notes=export.notes)
     except Refused as reason:
         raise IcefireError(f"{export.place}: {reason}. Save or export it again.") from None
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except RecursionError:
+        raise too_deep(export.place) from None
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         # Records are taken apart without checks; any surprise in one ends up here.
         raise IcefireError(
             f"{export.place}: a field is missing, or is not as {format_.NAME} writes it. Export "

@@ -17,7 +17,7 @@ from icefire.errors import IcefireError
 from icefire.files import decode
 from icefire.importers.comments.unpack import open_unpacked
 from icefire.records import Comment, Post
-from icefire.tables.records import json_value
+from icefire.tables.records import json_value, too_deep
 
 Found = Iterator[Comment | Post | Dropped]
 
@@ -63,10 +63,7 @@ class Export:
 
     def elements(self, *names: str) -> Iterator[etree._Element]:
         """The XML elements with these names, without namespaces. Each is gone after its turn."""
-        if "<!ENTITY" in self.head:
-            raise IcefireError(
-                f"{self.place}: it declares entities, as no export does. Remove them."
-            )
+        self._refuse_entities("<!ENTITY" in self.head)
         tags = [f"{{*}}{name}" for name in names]
         # It recovers only from an undeclared prefix; `_finished` refuses what is really broken.
         parser = etree.XMLPullParser(
@@ -83,14 +80,23 @@ class Export:
     def _finished(self, parser: etree.XMLPullParser) -> Iterator[etree._Element]:
         for error in parser.feed_error_log.filter_from_fatals():
             raise IcefireError(
-                f"{self.path.name}, line {error.line}: the XML is not well-formed, or is cut "
-                "short. Correct it there, or export it again."
+                f"{self.path.name}, line {error.line}: the XML is not well-formed, is cut short or "
+                "nested too deeply, or has a text of over 10 MB. Correct it, or export it again."
             )
         for _, element in parser.read_events():
             if len(element):
+                if not self.number:  # its declarations may lie beyond the head
+                    declared = element.getroottree().docinfo.internalDTD
+                    self._refuse_entities(declared is not None and bool(declared.entities()))
                 self.number += 1
                 yield element
                 element.clear()
+
+    def _refuse_entities(self, has_any: bool) -> None:
+        if has_any:
+            raise IcefireError(
+                f"{self.place}: it declares entities, as no export does. Remove them."
+            )
 
     def _json_values(self) -> Iterator[Any]:
         with open_unpacked(self.path) as file:
@@ -104,7 +110,9 @@ class Export:
                         yield json_value(line)
             except UnicodeError:
                 raise IcefireError(f"{self.path.name}: JSON has to be saved as UTF-8.") from None
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                raise too_deep(self.path.name) from None
+            except ValueError as error:
                 raise IcefireError(
                     f"{self.path.name}, line {number or getattr(error, 'lineno', 1)}: the JSON is "
                     "broken or cut short. Export it again."

@@ -6,16 +6,16 @@ import io
 import lzma
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import zstandard
 
+from icefire.archives import Allowance
 from icefire.errors import IcefireError
 
 CHUNK_BYTES = 2**16
-MAX_PACKING = 200  # times smaller; comments pack about tenfold
-SMALL_BYTES = 2**26  # may be packed at any ratio
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError)
 
@@ -27,24 +27,26 @@ def open_unpacked(path: Path) -> io.BufferedReader:
 
 
 def _chunks(path: Path) -> Iterator[bytes]:
-    if opener := OPENERS.get(path.suffix.lower()):
-        with opener(path) as file:
-            yield from iter(lambda: file.read(CHUNK_BYTES), b"")
-    else:
-        yield from _zstd_chunks(path)
+    allowance = Allowance(path)
+    with path.open("rb") as file:
+        if opener := OPENERS.get(path.suffix.lower()):
+            chunks: Iterator[bytes] = iter(partial(opener(file).read, CHUNK_BYTES), b"")
+        else:
+            chunks = _zstd_chunks(file)
+        for chunk in chunks:
+            allowance.spend(len(chunk), file.tell())
+            yield chunk
 
 
-def _zstd_chunks(path: Path) -> Iterator[bytes]:
+def _zstd_chunks(file: IO[bytes]) -> Iterator[bytes]:
     """The library's own reader ends without a word where a download was cut short."""
     # Reddit's dumps need a larger window than the default allows.
     unpacker = zstandard.ZstdDecompressor(max_window_size=2**31)
-    frame = None
-    with path.open("rb") as file:
-        packed = b""
-        while packed := packed or file.read(2**10):
-            frame = frame or unpacker.decompressobj()
-            yield frame.decompress(packed)
-            packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+    frame, packed = None, b""
+    while packed := packed or file.read(2**10):
+        frame = frame or unpacker.decompressobj()
+        yield frame.decompress(packed)
+        packed, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
     if frame:
         raise EOFError("it is cut short")
 
@@ -54,7 +56,6 @@ class _Unpacking(io.RawIOBase):
         self.name = path.name
         self.chunks = filter(None, _chunks(path))
         self.chunk = memoryview(b"")
-        self.allowed = max(SMALL_BYTES, MAX_PACKING * path.stat().st_size)
 
     def readable(self) -> bool:
         return True
@@ -68,10 +69,4 @@ class _Unpacking(io.RawIOBase):
             ) from None
         count = min(len(buffer), len(self.chunk))
         buffer[:count], self.chunk = self.chunk[:count], self.chunk[count:]
-        self.allowed -= count
-        if self.allowed < 0:
-            raise IcefireError(
-                f"{self.name}: it unpacks to over {MAX_PACKING} times its size. If you trust it, "
-                "unpack it yourself."
-            )
         return count

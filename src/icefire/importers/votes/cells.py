@@ -1,7 +1,6 @@
 """What one cell of a table says: labels, a tick or spans."""
 
 import ast
-import json
 import re
 from itertools import groupby
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.spans import Mark, marks_in
 from icefire.tables import fold
+from icefire.tables.records import json_value, storable
 
 NOT_APPLICABLE = ("null", "n/a", "#n/a", "na", "nan")
 TICKS = {
@@ -33,6 +33,8 @@ def labels_in(cell: str, reading: Reading) -> list[str] | None:
     cell = cell.strip()
     if fold(cell) in reading.labels:
         return [cell]
+    if (number := without_point(cell)) != cell:
+        return [number]
     value = _structure(cell)
     if isinstance(value, dict):  # Label Studio's tables
         value = value.get("choices")
@@ -42,6 +44,11 @@ def labels_in(cell: str, reading: Reading) -> list[str] | None:
         return split(cell, separator)
     splits = (split(cell, separator) for separator in SEPARATORS)
     return next((s for s in splits if s and set(map(fold, s)) <= reading.labels), [cell])
+
+
+def without_point(cell: str) -> str:
+    """A data frame writes whole numbers as 4.0 in a column that has gaps."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", cell)
 
 
 def split(cell: str, separator: str) -> list[str]:
@@ -71,11 +78,11 @@ def _structure(cell: str) -> Any:
     if not cell.startswith(("[", "{")):
         return None
     try:
-        return json.loads(cell)
+        return json_value(cell)
     except (ValueError, RecursionError):
         pass
     try:
         # NumPy leaves out the commas, and Python would join the strings into one label.
-        return ast.literal_eval(re.sub(r"'\s+'", "', '", cell[:MAX_LITERAL]))
+        return storable(ast.literal_eval(re.sub(r"'\s+'", "', '", cell[:MAX_LITERAL])), cell)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         return None

@@ -9,7 +9,13 @@ from itertools import combinations
 import pyarrow.compute as pc
 
 from icefire.importers.comments.headers import HEADERS as COMMENT_HEADERS
-from icefire.importers.votes.cells import NOT_APPLICABLE, TICKS, holds_spans, is_no_answer
+from icefire.importers.votes.cells import (
+    NOT_APPLICABLE,
+    TICKS,
+    holds_spans,
+    is_no_answer,
+    without_point,
+)
 from icefire.importers.votes.layout import (
     HEADERS,
     count_distinct,
@@ -203,4 +209,4 @@ def _mostly_labels(sheet: Sheet, column: str, reading: Reading) -> bool:
     counts = pc.value_counts(sheet.table[column]).to_pylist()
     cells = [(fold(row["values"]), row["counts"]) for row in counts]
     filled = [(cell, count) for cell, count in cells if not is_no_answer(cell, reading)]
-    return sum(count if cell in reading.labels else -count for cell, count in filled) > 0
+    return sum(n if {cell, without_point(cell)} & reading.labels else -n for cell, n in filled) > 0

@@ -89,7 +89,7 @@ def offset_columns(sheet: Sheet, columns: VoteColumns, reading: Reading) -> list
     kinds = {task.kind for task in reading.asked.values()} or {"span"}
     if not (start and end) or "span" not in kinds or columns.tasks or columns.annotators:
         return []
-    is_offset = pc.match_substring_regex(sheet.table[start], r"^\d{0,7}$")
+    is_offset = pc.match_substring_regex(sheet.table[start], r"^\d{0,7}(\.0)?$")
     return [start, end] if pc.all(is_offset).as_py() else []
 
 

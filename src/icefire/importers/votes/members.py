@@ -1,24 +1,23 @@
 """The files of an export: one file, a folder or a zip, which is read without being extracted."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from icefire.errors import IcefireError
-from icefire.files import MAX_FILE_BYTES, check_readable
-
-MAX_FILES = 500_000
+from icefire.archives import Allowance, open_zip, unzipping
+from icefire.files import check_readable
 
 
 @dataclass(frozen=True)
 class Member:
     name: PurePosixPath  # starting with the name of the folder or zip that holds it
     open: Callable[[], IO[bytes]]
+    size: int
+    allowance: Allowance  # of the file on disk that it is, or is inside
     path: Path | None = None  # None inside a zip
 
     @property
@@ -33,12 +32,9 @@ class Member:
     def folder(self) -> str:
         return (self.path.resolve() if self.path else self.name).parent.name
 
-    def read(self, limit: int = -1) -> bytes:
-        try:
-            with self.open() as file:
-                return file.read(limit)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-            raise _damaged(self.place, error) from None
+    def read(self, limit: int | None = None) -> bytes:
+        with nullcontext() if self.path else unzipping(self.place), self.open() as file:
+            return file.read(limit or self.size)
 
 
 def members(path: Path) -> list[Member]:
@@ -51,23 +47,23 @@ def members(path: Path) -> list[Member]:
 
 
 def unzipped(member: Member) -> list[Member]:
-    try:
-        archive = zipfile.ZipFile(member.path or io.BytesIO(member.read()))
-    except (zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
-        raise _damaged(member.place, error) from None
-    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-    if len(entries) > MAX_FILES or sum(entry.file_size for entry in entries) > MAX_FILE_BYTES:
-        raise IcefireError(f"{member.place}: it unpacks to more than 2 GB. Export it in parts.")
+    archive = open_zip(member.path or io.BytesIO(member.read()), member.place, member.allowance)
     found = [
-        Member(member.name / entry.filename.lstrip("/"), partial(archive.open, entry))
-        for entry in entries
+        Member(
+            member.name / entry.filename.lstrip("/"),
+            partial(archive.open, entry),
+            entry.file_size,
+            member.allowance,
+        )
+        for entry in archive.infolist()
+        if not entry.filename.endswith("/")
     ]
     return _wanted(sorted(found, key=lambda inner: inner.name))
 
 
 def _on_disk(name: PurePosixPath, path: Path) -> Member:
     check_readable(path)
-    return Member(name, lambda: path.open("rb"), path)
+    return Member(name, lambda: path.open("rb"), path.stat().st_size, Allowance(path), path)
 
 
 def _wanted(found: list[Member]) -> list[Member]:
@@ -78,7 +74,3 @@ def _wanted(found: list[Member]) -> list[Member]:
         for member in found
         if not any(part.startswith(litter) and part != ".argilla" for part in member.name.parts[1:])
     ]
-
-
-def _damaged(place: str, error: Exception) -> IcefireError:
-    return IcefireError(f"{place}: the zip cannot be read ({error}). Export it again.")

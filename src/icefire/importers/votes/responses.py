@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Self
 
 from icefire.corpus import Corpus
 from icefire.importers.votes.reading import Reading
@@ -24,6 +26,19 @@ class Response:
     skipped: bool = False
     flagged: bool = False
     utf16: bool = False
+
+    def checked(self) -> Self:
+        """Its values come from JSON, where a field can hold anything."""
+        marks = list(chain(*self.marks.values()))
+        words = [self.item, *self.labels, *self.marks, *chain(*self.labels.values())]
+        optional = [self.text, self.annotator, *(part for mark in marks for part in mark[2:])]
+        if not (
+            all(isinstance(word, str) for word in words)
+            and all(isinstance(word, str | None) for word in optional)
+            and all(isinstance(offset, int) for mark in marks for offset in mark[:2])
+        ):
+            raise TypeError("a field holds a value of another type")
+        return self
 
 
 def gather(responses: Sequence[Response], reading: Reading) -> Corpus:
@@ -50,7 +65,7 @@ def _comments(responses: Sequence[Response], reading: Reading) -> Iterator[Comme
             continue
         earlier = first.setdefault(response.item, response)
         if earlier is response:
-            yield Comment(response.item, _whole(response.text), response.thread)
+            yield Comment(response.item, response.text, response.thread)
         elif earlier.text != response.text:
             reading.faults.append(
                 f"{response.place}: it has the id of {earlier.place} but another text. Give each "
@@ -71,12 +86,7 @@ def _answers(responses: Sequence[Response], reading: Reading) -> Iterator[Answer
             place=response.place,
         )
         for task, labels in response.labels.items():
-            yield answer._replace(task=task, labels=tuple(map(_whole, labels)))
+            yield answer._replace(task=task, labels=tuple(labels))
         for task, marks in response.marks.items():
             spans = locate(marks, response.text, response.place, reading, response.utf16)
             yield answer._replace(task=task, spans=spans)
-
-
-def _whole(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode()

@@ -136,6 +136,7 @@ class VoteTable(Rows):
         others = (self.parts[part] for part in ("quote", "text", "task", "annotator"))
         rows = self.cells(*self.offsets, kinds, *others)
         for row, (start, end, kind, quote, text, *asked) in enumerate(rows):
+            start, end = map(cells.without_point, (start, end))
             found, place = spans[first.setdefault((items[row], *asked), row)], self.sheet.place(row)
             try:
                 marks = [Mark(int(start), int(end), kind or None, quote)] if start or end else []

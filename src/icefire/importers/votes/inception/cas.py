@@ -7,7 +7,9 @@ from typing import Any
 
 from lxml import etree
 
+from icefire.files import decode
 from icefire.importers.votes.inception.document import Annotation, Document, Sentence
+from icefire.tables.records import json_value
 
 XMI_SIGNATURE = b"http:///uima/cas.ecore"
 JSON_SIGNATURES = (b'"%TYPES"', b'"%FEATURE_STRUCTURES"')
@@ -28,7 +30,9 @@ def read_xmi(data: bytes) -> Document:
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise ValueError(f"line {error.lineno} is not well-formed XML") from None
+        raise ValueError(
+            f"line {error.lineno} is not well-formed XML, or is nested too deeply"
+        ) from None
     if root.getroottree().docinfo.doctype:
         raise ValueError("it declares a document type")
     return _document(map(_from_element, root.iterchildren(etree.Element)))
@@ -44,7 +48,7 @@ def _from_element(element: Any) -> Structure:
 
 
 def read_json(data: bytes) -> Document:
-    return _document(_from_objects(json.loads(data)["%FEATURE_STRUCTURES"]))
+    return _document(_from_objects(json_value(decode(data))["%FEATURE_STRUCTURES"]))
 
 
 def _from_objects(objects: list[Any]) -> Iterator[Structure]:
@@ -54,7 +58,7 @@ def _from_objects(objects: list[Any]) -> Iterator[Structure]:
         for key, value in fields.items():
             name = key.lstrip("@#")
             if key.startswith("@") and name not in {*LINKS, *POSITION}:
-                features[name] = arrays.get(value) or []
+                features[name] = [str(each) for each in arrays.get(value) or [] if each is not None]
             elif not key.startswith("%") and value is not None:
                 features[name] = [value if isinstance(value, str) else json.dumps(value)]
         yield fields["%TYPE"], features

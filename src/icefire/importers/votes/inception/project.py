@@ -1,6 +1,5 @@
 """Whose version of which document each file of an INCEpTION or WebAnno export is."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -8,11 +7,13 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from icefire.errors import IcefireError
+from icefire.files import decode
 from icefire.importers.votes.inception import cas, tsv
 from icefire.importers.votes.inception.document import Document
 from icefire.importers.votes.members import Member, unzipped
 from icefire.importers.votes.reading import Reading
 from icefire.recipe.rules import ADJUDICATOR
+from icefire.tables.records import json_value
 
 MANIFEST = re.compile(r"exportedproject\d*\.json")
 UNTOUCHED, CURATED = "INITIAL_CAS", "CURATION_USER"
@@ -45,9 +46,9 @@ def is_manifest(member: Member) -> bool:
 
 def project_versions(manifest: Member, files: list[Member], reading: Reading) -> list[Version]:
     try:
-        project = json.loads(manifest.read())
+        project = json_value(decode(manifest.read()))
         versions = list(_project_versions(project, manifest.name.parent, files, reading))
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise IcefireError(f"{manifest.place}: the manifest is damaged. {EXPORT_AGAIN}") from None
     if not versions and not reading.faults:
         raise IcefireError(

@@ -42,8 +42,9 @@ def read(
     for number, fields in enumerate(objects(member, reading.language), 1):
         place = f"{member.place}, record {number}"
         try:
-            responses += TOOLS[name].read(Record(fields, place, member, export, reading))
-        except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+            found = TOOLS[name].read(Record(fields, place, member, export, reading))
+            responses += map(Response.checked, found)
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError):
             reading.faults.append(
                 f"{place}: this is not how {name} writes a record. Export the file again, and do "
                 "not edit it."

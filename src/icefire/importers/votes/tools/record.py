@@ -14,6 +14,7 @@ from icefire.importers.votes.members import Member
 from icefire.importers.votes.reading import Reading
 from icefire.records import content_id
 from icefire.tables import fold
+from icefire.tables.records import storable, too_deep
 
 BETWEEN = re.compile(r"[\s,\[\]]*")
 FIRST_RECORD_BYTES = 2**24
@@ -64,7 +65,9 @@ def objects(member: Member, language: str) -> Iterator[dict[str, Any]]:
     """The objects of a JSON array, or of JSON lines."""
     try:
         yield from _objects(decode(member.read(), language))
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise too_deep(member.place) from None
+    except ValueError as error:
         raise IcefireError(
             f"{member.place}: this is not whole JSON ({error}). Export it again."
         ) from None
@@ -76,6 +79,6 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
         value, end = decoder.raw_decode(text, gap.end())
         if not isinstance(value, dict):
             raise ValueError("a record is not an object")
-        yield value
+        yield storable(value, text[gap.end() : end])
     if text.lstrip().startswith("[") and "]" not in text[end:]:
         raise ValueError("it ends too early")
