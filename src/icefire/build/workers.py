@@ -1,5 +1,6 @@
 """Run a function over shards: here, in a pool of processes, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -55,7 +56,8 @@ def stage(what: str) -> Iterator[None]:
 @contextmanager
 def _pool(processes: int) -> Iterator[tuple[Executor, int]]:
     # Forking is unsafe once Arrow has started its threads.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
+    spawning = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(processes, spawning, _follow_parent, gc.get_threshold())
     try:
         yield pool, processes
     except BrokenExecutor:
@@ -67,8 +69,9 @@ def _pool(processes: int) -> Iterator[tuple[Executor, int]]:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def _follow_parent(*gc_thresholds: int) -> None:
     """Ctrl-C is for the parent to handle, and a worker must not outlive it."""
+    gc.set_threshold(*gc_thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def wait() -> None:

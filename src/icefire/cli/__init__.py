@@ -1,5 +1,6 @@
 """The command line. Each module here adds its commands through its own `app`."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -27,6 +28,7 @@ def make_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps what is freed
+    gc.set_threshold(50_000)  # rows become millions of short-lived tuples, none of them in cycles
     try:
         make_app()(arguments, prog_name="icefire")
     except IcefireError as error:
