@@ -63,15 +63,17 @@ def read_sources(job: Job) -> Corpus:
         corpus = erase_from(posts_as_documents(corpus), erasures)
     corpus = count_erased(_one_row_per_id(corpus, job), erasures)
     if not len(corpus.comments):
-        name = job.recipe.name
-        holders = [file for file in job.recipe.files if file.comments or not file.votes]
-        wanted = [f"{file.name} ({file.obtain})".removesuffix(" ()") for file in holders]
-        files = f"put {' or '.join(wanted)} in {job.source_folder}, or " if wanted else ""
-        raise UnavailableError(
-            f"{name} has no comments yet: {files}run `icefire import {name} FILE` "
-            f"or `icefire scrape {name}`."
-        )
+        raise UnavailableError(_what_is_needed(job))
     return cut(corpus, job.recipe.language) if sentences else corpus
+
+
+def _what_is_needed(job: Job) -> str:
+    name, files = job.recipe.name, job.recipe.files
+    ways = [f"run `icefire import {name} FILE`"]
+    ways += [f"`icefire scrape {name}`"] if job.recipe.sites else []
+    ways += [f"put these in {job.source_folder}:"] if files else []
+    wanted = (f"\n  {file.name}: {file.obtain}".removesuffix(": ") for file in files)
+    return f"{name} has no comments yet: {', or '.join(ways)}{''.join(wanted) or '.'}"
 
 
 def _from_files(job: Job, erasures: Erasures) -> Corpus:

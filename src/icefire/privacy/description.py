@@ -10,7 +10,7 @@ def describe(language: str, privacy: Privacy) -> list[str]:
     sentences = [
         "The text is pseudonymised, not anonymous. Names of people, e-mail addresses, phone "
         "numbers, links, user names, IP and street addresses, account and card numbers, licence "
-        "plates and national ids are replaced automatically by placeholders such as `[PERSON_1]`.",
+        "plates and national ids are replaced automatically by placeholders such as [PERSON_1].",
         "A number means the same person or thing within one thread and its context, and is "
         "unrelated to the same number in another thread.",
         *_about_names(language, privacy),
