@@ -53,6 +53,8 @@ def damaged(data, draw):
         for change in (with_odd_json, with_odd_setting):
             with suppress(ValueError, IndexError):  # it is in another format
                 return change(data, draw)
+    if draw.random() < 0.1 and (headers := data.partition(b"\n")[0].strip().split(b","))[1:]:
+        return data.replace(draw.choice(headers), draw.choice([b"", *headers]), 1)
     pieces = data.splitlines(True) if draw.random() < 0.2 else PIECE.findall(data)
     for _ in range(draw.randint(1, 3)):
         at = draw.randrange(len(pieces) + 1)
@@ -131,6 +133,7 @@ IMPORTS = {name: content for name, (content, _, _) in EXPORTS.items()} | {
     "long.csv": "item,annotator,task,label\n1,a,tone,neg\n1,b,tone,pos\n2,a,tone,neg\n",
     "wide.csv": "id,text,tone_ann1,tone_ann2\n1,Da,neg,pos\n2,Ne,neg,\n",
     "ticks.csv": "id,text,annotator,tone.neg,tone.pos\n1,Da,a,1,0\n2,Ne,a,,x\n",
+    "labels.csv": "id,text,neg,pos\n1,Da,1,0\n2,Ne,0,1\n",
     "offsets.csv": "id,text,annotator,start,end,quote\n1,you fool,a,4,8,fool\n1,you fool,b,0,3,\n",
     "spans.csv": 'id,text,insult\n1,you fool,"[4, 5]"\n2,a fool,"[[2, 6]]"\n',
     "studio.json": json.dumps(tools.studio((1, [tools.choice("neg")]))),

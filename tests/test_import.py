@@ -295,6 +295,7 @@ def test_an_edited_comment_keeps_its_first_text(imported):
     [
         ("a.csv", "id,text\n1,Da\n1,Ne\n", "row 3: it has the id of row 2"),
         ("a.csv", "id,text\n1.23457E+18,Da\n", "rounded"),
+        ("a.csv", "text,kind,kind\nDa,1,0\n", 'two columns are called "kind"'),
         ("a.csv", "id,opaska\n1,Da\n", "--column text=HEADER"),
         ("a.csv", "item,annotator,label\n1,a,knid\n", 'Did you mean "kind"'),
         ("a.csv", FACEPAGER.replace("/comments", "/likes"), "holds no comments"),

@@ -72,11 +72,11 @@ def test_a_space_after_each_separator_is_not_part_of_the_cell(tmp_path):
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
 def test_a_single_column_has_no_separator(tmp_path, name):
-    (tmp_path / name).write_text('text\nSo, no\n"Yes; and"\nA \0 stays\n')
+    (tmp_path / name).write_text('text\nSo, no\n"Yes; and"\nA | b\n')
     assert read_table(tmp_path / name).table["text"].to_pylist() == [
         "So, no",
         "Yes; and",
-        "A \0 stays",
+        "A | b",
     ]
 
 

@@ -34,8 +34,10 @@ class BrokenQuotesError(IcefireError):
 
 def read_delimited(path: Path, language: str, wanted: set[str], header: Sequence[str]) -> Sheet:
     name, data = path.name, _as_utf8(path.read_bytes(), language)
-    if b"\0" in data[:4096].partition(b"\n")[0]:
-        raise IcefireError(f'{name}: this is not a text file. Save it as "CSV UTF-8".')
+    if b"\0" in data[:4096]:
+        raise IcefireError(
+            f'{name}: it holds NUL bytes, so is not a text file. Save it as "CSV UTF-8".'
+        )
     csv.field_size_limit(MAX_FIELD_BYTES)
     heads = {separator: _head(data, separator) for separator in SEPARATORS}
     separator = max(heads, key=lambda candidate: _fit(data, candidate, heads[candidate], wanted))

@@ -16,8 +16,12 @@ from icefire.tables.limits import check_shape, check_text_size
 PIECE_BYTES = 2**22
 SHARED_CELL = re.compile(rb"""t=["']s["'][^<]{0,200}<[\w:]*v>\s*(\d{1,9})""")
 SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si\s*>|<(?:\w+:)?si\s*/>")
-TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-SPACES = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+OPEN_DOCUMENT = "urn:oasis:names:tc:opendocument:xmlns"
+TABLE = f"{{{OPEN_DOCUMENT}:table:1.0}}"
+ROWS, COLUMNS, DOWN = (
+    f"{TABLE}number-{n}" for n in ("rows-repeated", "columns-repeated", "rows-spanned")
+)
+SPACES = etree.XPath("sum(.//t:s/@t:c[. > 0])", namespaces={"t": f"{OPEN_DOCUMENT}:text:1.0"})
 
 Merges = list[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of two corners
 
@@ -62,23 +66,25 @@ def _pieces(archive: ZipFile, name: str) -> Iterator[bytes]:
 
 
 def _survey_ods(name: str, content: IO[bytes]) -> dict[str, Merges]:
+    """Rows, cells and spaces each carry a count of their repeats."""
     merges: dict[str, Merges] = defaultdict(list)
-    top = size = 0
+    sheet, top, size = "", 0, 0
     tags = (f"{TABLE}table", f"{TABLE}table-row")
-    rows = etree.iterparse(content, ("start", "end"), tag=tags, resolve_entities=False)
-    sheet = ""
-    for event, element in rows:
+    for event, element in etree.iterparse(
+        content, ("start", "end"), tag=tags, resolve_entities=False
+    ):
         if element.tag == tags[0]:
-            top, sheet = 0, element.get(f"{TABLE}name", "")
+            sheet, top = element.get(f"{TABLE}name", ""), 0
         elif event == "end":
-            left, height = 0, _count(element, "rows-repeated")
+            left, height = 0, abs(int(element.get(ROWS, 1)))
+            size += _spaces(element)
             for cell in element:
-                width = _count(cell, "columns-repeated")
-                if len(cell) or any("value" in key for key in cell.attrib):
+                width = abs(int(cell.get(COLUMNS, 1)))
+                if height * width > 1 and (text := _text_size(cell)):
                     check_shape(name, top + height, left + width)
-                    size += height * width * _text_size(cell)
-                if (down := _count(cell, "rows-spanned")) > 1:
-                    merges[sheet].append(((top, left), (top + down - 1, left)))
+                    size += height * width * text
+                if down := cell.get(DOWN):
+                    merges[sheet].append(((top, left), (top + int(down) - 1, left)))
                 left += width
             check_text_size(name, size)
             top += height
@@ -86,10 +92,10 @@ def _survey_ods(name: str, content: IO[bytes]) -> dict[str, Merges]:
     return merges
 
 
-def _count(element: etree._Element, what: str) -> int:
-    return abs(int(element.get(f"{TABLE}number-{what}", 1)))
-
-
 def _text_size(cell: etree._Element) -> int:
-    spaces = (abs(int(run.get(f"{SPACES}c", 1))) for run in cell.iter(f"{SPACES}s"))
-    return sum(spaces) + sum(map(len, (*cell.itertext(), *cell.attrib.values())))
+    values = (value for key, value in cell.items() if key.endswith("value"))
+    return sum(map(len, (*cell.itertext(), *values))) + _spaces(cell)
+
+
+def _spaces(element: etree._Element) -> int:
+    return int(min(SPACES(element), 2**63))  # XPath counts in floats, up to infinity

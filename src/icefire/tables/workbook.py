@@ -29,7 +29,10 @@ def workbook_rows(path: Path, wanted: set[str]) -> Rows:
             sheet for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible
         )
         sheets = [_load(book, sheet.name, merges) for sheet in shown]
-    except CalamineError as error:
+    except BaseException as error:
+        # A damaged xls file can make the reader panic, which has no class that could be imported.
+        if not isinstance(error, CalamineError) and type(error).__name__ != "PanicException":
+            raise
         if "limit exceeded" in str(error):
             raise too_many_cells(path.name) from None
         raise IcefireError(

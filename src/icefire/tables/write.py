@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -52,17 +51,10 @@ def _write_json_lines(table: pa.Table, path: Path) -> None:
             file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in batch.to_pylist())
 
 
-def write_text_cell(sheet: Any, row: int, column: int, text: str, *_format: None) -> int:
-    """Never a formula or a link. XlsxWriter would copy a text like <r>...</r> into its XML."""
-    if text.startswith("<r>") and text.endswith("</r>"):
-        return int(sheet.write_rich_string(row, column, "<", "r", text[2:]))
-    return int(sheet.write_string(row, column, text)) if text else 0
-
-
 def _write_workbook(table: pa.Table, path: Path) -> None:
-    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
+    only_text = {"strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(path, only_text | {"constant_memory": True}) as book:
         sheet = book.add_worksheet()
-        sheet.add_write_handler(str, write_text_cell)
         sheet.write_row(0, 0, table.column_names)
         for index, row in enumerate(rows_of(table, *table.column_names), 1):
             if sheet.write_row(index, 0, row):

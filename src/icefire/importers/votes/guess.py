@@ -189,7 +189,7 @@ def _columns_of(sheet: Sheet, key: str, task: Task) -> str | list[str] | None:
         found = matches(sheet, pattern)
         if found and {fold(parts["label"]) for parts in found.values()} <= set(task.meanings):
             return pattern
-    ticks = [column for column in sheet.columns if fold(column) in task.meanings]
+    ticks = sheet.require(column for column in sheet.columns if fold(column) in task.meanings)
     return ticks if len(ticks) > 1 and has_ticks(sheet, ticks) else None
 
 
