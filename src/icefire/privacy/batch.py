@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 
 from icefire import edits
 from icefire.privacy.finds import Find, before_edits
-from icefire.privacy.spelling import (
+from icefire.records import Edit
+from icefire.spelling import (
     ACCENTS,
     DECORATIVE,
     INVISIBLE,
@@ -19,7 +20,6 @@ from icefire.privacy.spelling import (
     compose,
     strip_all,
 )
-from icefire.records import Edit
 
 _MARKUP = r"&#?\w{2,8};|</?(?:p|br|div|[biu]|em|strong) ?/?>"  # exports often hold raw HTML
 _CLUSTER = re.compile(f"{_MARKUP}|[{INVISIBLE}]+|.[{ACCENTS}]+|[{DECORATIVE}]")

@@ -10,7 +10,7 @@ from icefire.languages import Language
 from icefire.privacy.batch import Batch
 from icefire.privacy.finds import PERSON, Cover, Find, Found
 from icefire.privacy.models import NameModel
-from icefire.privacy.spelling import WORD, any_of
+from icefire.spelling import WORD, any_of
 
 _NAME = r"[^\W\d_]{2,30}+(?:-[^\W\d_]{2,30}+)?(?![\w@/]|\.\w)"
 _SENTENCE_GOES_ON = re.compile(r"[\w,;] $")

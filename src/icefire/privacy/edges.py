@@ -7,7 +7,7 @@ from string import digits
 from icefire.privacy.batch import Batch
 from icefire.privacy.finds import Find, Found
 from icefire.privacy.models import NameModel
-from icefire.privacy.spelling import WORD
+from icefire.spelling import WORD
 
 _NEXT_WORD = re.compile(r" ([^\W\d_]{2,30})\b")
 _INITIALS = re.compile(r"(?<![\w.])(?:[^\W\d_]\. ?){1,4}$")

@@ -23,9 +23,9 @@ from icefire.privacy.people import (
     is_name_word,
 )
 from icefire.privacy.phrases import Mention, Phrases, words_of
-from icefire.privacy.spelling import WORD, forms, may_recur
 from icefire.recipe.privacy import Privacy
 from icefire.records import Span
+from icefire.spelling import WORD, forms, may_recur
 
 _ECHO_CERTAINTY = 0.5  # a weaker find without a capital is not looked for elsewhere
 

@@ -10,8 +10,8 @@ from icefire.privacy.names import LANGUAGES, Name, Tagger
 from icefire.privacy.names.lexicon import Fact
 from icefire.privacy.names.tokens import Kind, Tokens
 from icefire.privacy.phrases import MAX_WORDS
-from icefire.privacy.spelling import WORD
 from icefire.recipe.privacy import NO_MODEL, SHIPPED_MODEL, Privacy
+from icefire.spelling import WORD
 
 _WINDOW_TOKENS = 128  # models that learned from sentences overlook names in longer stretches
 _LONE_NAME_SHARE = 0.25

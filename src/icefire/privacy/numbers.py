@@ -9,7 +9,7 @@ from stdnum.iso7064 import mod_97_10
 
 from icefire.languages import Language
 from icefire.privacy.patterns import Family, Match, Pattern, Weigh, follows
-from icefire.privacy.spelling import any_of, strip_accents
+from icefire.spelling import any_of, strip_accents
 
 # A number stands alone: it is no part of a longer number, a decimal or a code such as AB-5551234.
 _START = r"(?<![\w+#])(?<!\d[.:-])"

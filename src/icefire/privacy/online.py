@@ -8,8 +8,8 @@ from icefire.languages import Language
 from icefire.privacy.batch import Batch
 from icefire.privacy.finds import merge
 from icefire.privacy.patterns import Family, Match, Pattern, find_patterns
-from icefire.privacy.spelling import any_of
 from icefire.records import Span
+from icefire.spelling import any_of
 
 # People often leave out the space after a full stop, so an ending that is also a word of one of
 # the languages ("no", "se", "me", "it") counts only after "www." or before a path.

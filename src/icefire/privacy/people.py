@@ -8,8 +8,8 @@ from icefire.privacy.batch import Batch
 from icefire.privacy.finds import PERSON, Cover, Find, Found
 from icefire.privacy.models import NameModel
 from icefire.privacy.phrases import Mention, Phrases, Words, words_of
-from icefire.privacy.spelling import WORD, forms, spellings
 from icefire.records import Span
+from icefire.spelling import WORD, forms, spellings
 
 SHORTEST_NAME = 3
 _SHORTEST_DISTINCTIVE = 5  # shorter names are shared by too many people and things

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from icefire.privacy.spelling import WORD, Wording, forms, spellings
+from icefire.spelling import WORD, Wording, forms, spellings
 
 Words = tuple[str, ...]
 

@@ -7,8 +7,8 @@ from icefire.privacy.finder import Thread
 from icefire.privacy.finds import PERSON, PLACEHOLDER, Find
 from icefire.privacy.people import aliases
 from icefire.privacy.phrases import Words, words_of
-from icefire.privacy.spelling import forms, spellings
 from icefire.records import Edit
+from icefire.spelling import forms, spellings
 
 _PHONE_DIGITS = 7  # the end of a number is the same with and without the country's prefix
 
