@@ -2,6 +2,7 @@ import io
 import sqlite3
 import zlib
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from builds import ICE_FILE, contents, made_up_rows, manifest, mini, released, sample_as_data
@@ -55,7 +56,7 @@ def test_an_erased_person_stays_out_after_another_crawl(icefire, serve):
             assert trace.encode() not in everything
         assert "kemur málinu ekki við".encode() in everything
         icefire("scrape", "c", "--refresh")
-    assert "> […]\nRangt, […], alveg rangt." in [
+    assert "> […].\nRangt, […], alveg rangt." in [
         row["text"].replace(">[", "> [") for row in released("c")
     ]
     assert manifest("c")["comments"]["dropped"] == {"erased on request": 1}
@@ -88,6 +89,26 @@ def test_a_pseudonym_erases_its_author_and_an_import_cannot_bring_them_back(icef
         assert trace not in b"".join(contents("private").values())
 
 
+@pytest.mark.parametrize("asked", [("--person", "Janez Novak"), ("--comment", "c0")])
+def test_an_erasure_unmasks_no_name_and_leaves_no_quotation(icefire, asked):
+    said = "Telovadnica pušča že prvi teden pouka"
+    texts = [
+        f"{said}. Sramota!",
+        "janezu ni pomoči",
+        f'Piše "{said}", pa ni res',
+        "Z Janezom Novakom",
+    ]
+    rows = zip(made_up_rows(4), texts, "aaab", ["Janez Novak", "Maja", "Maja", "Maja"], strict=True)
+    settings = 'privacy.model = "none"'
+    mini([r | {"text": text, "thread": t, "author": who} for r, text, t, who in rows], settings)
+    recipe = Path("builders/mini.toml")
+    recipe.write_text(recipe.read_text().replace('"en"', '"sl"'))
+    icefire("erase", "mini", *asked, "--yes")
+    icefire("build", "mini")
+    left = {row["text"] for row in released("mini")}
+    assert left == {"[…] ni pomoči", 'Piše "[…]", pa ni res', "Z […]"}
+
+
 def test_an_annotators_answers_go_but_their_items_stay(icefire):
     rows = made_up_rows(6)
     mini(rows + [row | {"annotator": "3"} for row in rows])
@@ -109,7 +130,7 @@ def test_a_slip_or_a_no_erases_nothing(icefire, monkeypatch, asked):
 
 @given(st.lists(st.sampled_from(["Jón", "Oddsson", "jo\u0301n", "ODDSSON", "😀", " ", "\n", ", "])))
 def test_blanking_keeps_offsets_and_is_final(pieces):
-    erasures, text = Erasures(Key(b"k")).adding(["Jón Oddsson"], ()), "".join(pieces)
+    erasures, text = Erasures(Key(b"k")).adding(["Jón Oddsson"]), "".join(pieces)
     blanked = erasures.scrub(text)
     assert all(new in (old, BLANK) for old, new in zip(text, blanked, strict=True))
     assert " Jón Oddsson " not in blanked

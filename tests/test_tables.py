@@ -168,3 +168,11 @@ def test_an_ambiguous_workbook_is_refused(tmp_path):
 )
 def test_html_becomes_the_text_that_a_reader_sees(html, text):
     assert html_to_text(html) == text
+
+
+def test_a_code_page_is_never_guessed(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_bytes("text\nObčina je končno\n".encode("cp1250"))
+    assert list(read_table(path, "sl").rows("text")) == [("Občina je končno",)]
+    with pytest.raises(IcefireError, match="CSV UTF-8"):
+        read_table(path, "hsb")

@@ -12,6 +12,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,7 @@ IDENTIFIERS = (
 
 
 def presidio() -> Tool:
+    import_module("xx_ent_wiki_sm")  # Presidio would download a missing model unasked
     # Otherwise the e-mail recogniser downloads a list of domain endings.
     tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
     models = [{"lang_code": "en", "model_name": "xx_ent_wiki_sm"}]

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,22 +14,35 @@ import numpy as np
 from icefire.corpus import Corpus, rows_of, with_columns
 from icefire.key import Key
 from icefire.records import Answer, Comment, Post
+from icefire.spelling import strip_accents
 from icefire.tables import fold
 
 R = TypeVar("R", bound=Comment | Post | Answer)
+_Value = tuple[str, str]  # a mark before it is hashed
 
 # Takes the place of each erased character, so that spans keep their offsets. No text has it.
 BLANK = "\ufdd0"
 REASON = "erased on request"
 WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
-# A quotation stands on a line of its own, after a ">" or between tags.
-LONG_LINE = re.compile(r"[^\n<>]{30,}")
-LONGEST_NAME = 8  # words
+WORD_OR_BLANK = re.compile(f"{WORD.pattern}|{BLANK}+")
+# What may be quoted: a line, also after a ">" or between tags, or a sentence.
+PASSAGES = (re.compile(r"[^\n<>]{30,}"), re.compile(r"[^\n<>.!?]{30,}"))
+FEWEST_QUOTED, MOST_QUOTED = 4, 500  # words; a longer line is known by its sentences
 
 
 class Mark(NamedTuple):
-    kind: str  # "person", "comment", or for searching texts: "name", "first word", "text", "line"
+    """The kinds "person", "comment" and "answer" match records; the others search texts."""
+
+    kind: str
     digest: str
+
+
+class Call(NamedTuple):
+    """A form of a name, in plain letters."""
+
+    words: tuple[str, ...]
+    thread: str | None = None  # the only place where it means the erased person
+    needs_capital: bool = False  # since it is also an ordinary word
 
 
 @dataclass(frozen=True)
@@ -39,11 +53,19 @@ class Erasures:
     def __len__(self) -> int:
         return len(self.marks)
 
-    def adding(self, people: Iterable[str], comments: Iterable[Comment]) -> "Erasures":
+    def adding(
+        self,
+        people: Iterable[str],
+        comments: Iterable[Comment] = (),
+        answers: Iterable[Answer] = (),
+        calls: Iterable[Call] = (),
+    ) -> "Erasures":
         values = [value for name in people for value in _of_person(name)]
-        for comment in comments:
-            values += [("comment", comment.id), ("text", _line(comment.text))]
-            values += [("line", _line(line)) for line in LONG_LINE.findall(comment.text)]
+        values += [value for comment in comments for value in _of_comment(comment)]
+        values += [("answer", repr(answer[:3])) for answer in answers]
+        for words, thread, needs_capital in calls:
+            kind = "capital" if needs_capital else "phrase"
+            values += _of_phrase(words, kind, thread or "")
         marks = (self._mark(kind, value) for kind, value in values if value)
         return replace(self, marks=self.marks.union(marks))
 
@@ -63,37 +85,46 @@ class Erasures:
         if isinstance(record, Post):
             if self.is_person(record.author):
                 return record._replace(title=None, text=None, author=None)
-            title, text = (part and self.scrub(part) for part in (record.title, record.text))
+            title, text = (
+                part and self.scrub(part, record.id) for part in (record.title, record.text)
+            )
             return record._replace(title=title, text=text)
         assert isinstance(record, Comment)
         if self.covers(record.id, record.author):
             return None
         preceding = (text for text in record.preceding if not self._has("text", _line(text)))
-        return record._replace(
-            text=self.scrub(record.text), preceding=tuple(map(self.scrub, preceding))
-        )
+        scrub = partial(self.scrub, thread=record.thread)
+        return record._replace(text=scrub(record.text), preceding=tuple(map(scrub, preceding)))
 
-    def scrub(self, text: str) -> str:
+    def scrub(self, text: str, thread: str | None = None) -> str:
         """Blank out erased names and quotations of erased comments."""
-        quoted = (line for line in LONG_LINE.finditer(text) if self._has("line", _line(line[0])))
         pieces, done = [], 0
-        for start, end in sorted([*(line.span() for line in quoted), *self._names_in(text)]):
+        for start, end in self._erased_in(text, thread):
             start = max(start, done)
             pieces += [text[done:start], BLANK * (end - start)]
             done = max(done, end)
         return "".join([*pieces, text[done:]])
 
-    def _names_in(self, text: str) -> Iterator[tuple[int, int]]:
-        words = list(WORD.finditer(text))
+    def _erased_in(self, text: str, thread: str | None) -> Iterator[tuple[int, int]]:
+        words = list(WORD_OR_BLANK.finditer(text))
         for index, first in enumerate(words):
-            if self._starts_name(first[0]):
-                for stop in range(index + 1, min(len(words), index + LONGEST_NAME) + 1):
-                    if self._has("name", _name([word[0] for word in words[index:stop]])):
-                        yield first.start(), words[stop - 1].end()
+            if not self._may_start(first[0]):
+                continue
+            if self._has("word", unicodedata.normalize("NFC", first[0])):
+                yield first.span()
+            read: list[str] = []
+            for place in range(index, len(words)):
+                read.append(plain(words[place][0]))
+                if _is_checkpoint(len(read)) and not self._has("begun", " ".join(read)):
+                    break
+                kinds = ("phrase", "capital") if first[0][0].isupper() else ("phrase",)
+                places = product(kinds, {"", thread or ""})
+                if any(self._has(kind, " ".join([where, *read])) for kind, where in places):
+                    yield first.start(), words[place].end()
 
     @cached_property
-    def _starts_name(self) -> Callable[[str], bool]:
-        return lru_cache(2**17)(lambda word: self._has("first word", fold(word)))
+    def _may_start(self) -> Callable[[str], bool]:
+        return lru_cache(2**17)(lambda word: self._has("begun", plain(word)))
 
     def _mark(self, kind: str, value: str) -> Mark:
         return Mark(kind, self.key.digest(f"erased {kind}", value))
@@ -102,20 +133,46 @@ class Erasures:
         return self._mark(kind, value) in self.marks
 
 
-def _of_person(name: str) -> list[tuple[str, str]]:
-    words = WORD.findall(name)
-    if len("".join(words)) < 3 or "".join(words).isdecimal():  # annotator "3" is in no text
-        return [("person", fold(name))]
-    return [("person", fold(name)), ("name", _name(words)), ("first word", fold(words[0]))]
+@lru_cache(2**17)
+def plain(word: str) -> str:
+    return strip_accents(word).lower()
 
 
-def _name(words: list[str]) -> str:
-    """A name of one word may also be an ordinary word, so its letter case has to match."""
-    return fold(" ".join(words)) if len(words) > 1 else unicodedata.normalize("NFC", words[0])
+def _words(text: str) -> list[str]:
+    return [plain(word) for word in WORD.findall(text)]
 
 
 def _line(text: str) -> str:
-    return fold(" ".join(WORD.findall(text)))
+    return " ".join(_words(text))
+
+
+def _is_checkpoint(length: int) -> bool:
+    """A phrase's beginnings end a search early. Marking them all would spell it out."""
+    return length.bit_count() == 1
+
+
+def _of_phrase(words: Sequence[str], kind: str = "phrase", thread: str = "") -> Iterator[_Value]:
+    yield kind, " ".join([thread, *words])
+    for length in filter(_is_checkpoint, range(1, len(words) + 1)):
+        yield "begun", " ".join(words[:length])
+
+
+def _of_person(name: str) -> Iterator[_Value]:
+    yield "person", fold(name)
+    words = WORD.findall(name)
+    if len("".join(words)) < 3 or "".join(words).isdecimal():  # annotator "3" is in no text
+        return
+    if len(words) > 1:
+        yield from _of_phrase(_words(name))
+    else:  # it may also be an ordinary word, so its letter case has to match
+        yield from [("word", unicodedata.normalize("NFC", words[0])), ("begun", plain(words[0]))]
+
+
+def _of_comment(comment: Comment) -> Iterator[_Value]:
+    yield from [("comment", comment.id), ("text", _line(comment.text))]
+    for passage in (found for pattern in PASSAGES for found in pattern.findall(comment.text)):
+        if FEWEST_QUOTED <= len(words := _words(passage)) <= MOST_QUOTED:
+            yield from _of_phrase(words)
 
 
 def erase_from(corpus: Corpus, erasures: Erasures) -> Corpus:
@@ -141,6 +198,10 @@ def erase_from(corpus: Corpus, erasures: Erasures) -> Corpus:
 
 
 def count_erased(corpus: Corpus, erasures: Erasures) -> Corpus:
-    """Comments that were deleted from the store were once collected too."""
-    erased = Counter({REASON: sum(mark.kind == "comment" for mark in erasures.marks)})
-    return replace(corpus, dropped_comments=corpus.dropped_comments | erased)
+    """What was deleted from the store was once collected too."""
+    kinds = Counter(mark.kind for mark in erasures.marks)
+    return replace(
+        corpus,
+        dropped_comments=corpus.dropped_comments | Counter({REASON: kinds["comment"]}),
+        dropped_answers=corpus.dropped_answers | Counter({REASON: kinds["answer"]}),
+    )

@@ -28,8 +28,14 @@ def read_text(path: Path, language_code: str = "en") -> str:
 
 def decode(data: bytes, language_code: str = "en") -> str:
     """A file saved as Unicode, or in the Windows code page of its language."""
-    encodings = ["utf-8", language(language_code).code_page]
-    return UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
+    code_page = language(language_code).code_page
+    read = UnicodeDammit(data, user_encodings=["utf-8", code_page or "latin-1"])
+    if not code_page and read.original_encoding == "latin-1":
+        raise IcefireError(
+            f'A file is not in Unicode, and the Windows code page of "{language_code}" is not '
+            'known. Save it as "CSV UTF-8", or as a workbook.'
+        )
+    return read.unicode_markup or ""
 
 
 def checksum(path: Path) -> str:

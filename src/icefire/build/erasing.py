@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress, cycle
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,11 +11,12 @@ import pyarrow.compute as pc
 
 from icefire.build.audits import follow_erasure
 from icefire.build.dataset import alone
+from icefire.build.departed import calls_of_departed
 from icefire.build.job import Job
 from icefire.build.sentences import whole_documents
 from icefire.build.sources import read_files, read_sources, source_paths
 from icefire.collect.erased import drop_pages, pages_with_erased
-from icefire.corpus import Corpus, rows_of
+from icefire.corpus import Corpus, answers_of, rows_of
 from icefire.erasures import Erasures, erase_from
 from icefire.errors import raise_together
 from icefire.records import Comment, Post
@@ -30,7 +32,7 @@ class Plan:
     erasures: Erasures  # the earlier ones and the new
     comments: list[Comment]
     answers: int
-    mentioning: dict[str, str]  # other comments whose text or context changes, with their text
+    mentioning: dict[str, tuple[str, str]]  # other comments that change: their texts, old and new
     pages: list[int]
     files: list[Path]  # source files, which are the user's to edit
     published: list[Published]
@@ -40,7 +42,7 @@ def plan_erasure(job: Job, people: Sequence[str], items: Sequence[str]) -> Plan:
     """Changes nothing. `people` are names or pseudonyms; `items` are ids or addresses."""
     corpus, earlier = read_sources(job), read_erasures(job.workspace, job.private_name)
     names = [name for person in people for name in _spellings(person, corpus, job)]
-    by_them = Erasures(earlier.key).adding(names, ())
+    by_them = Erasures(earlier.key).adding(names)
     items = [*items, *whole_documents(items, corpus.comments, job)]
     found, comments = set(), []
     for comment in map(Comment._make, rows_of(corpus.comments, *Comment._fields)):
@@ -49,6 +51,9 @@ def plan_erasure(job: Job, people: Sequence[str], items: Sequence[str]) -> Plan:
         if matches or by_them.is_person(comment.author):
             comments.append(comment)
     erasures = earlier.adding(names, comments)
+    answers = [answer for answer in answers_of(corpus) if not erasures.admit(answer)]
+    calls = calls_of_departed(corpus, erase_from(corpus, erasures), job.recipe)
+    erasures = erasures.adding((), (), answers, calls)
     left = erase_from(corpus, erasures)
     mentioning = _changed(corpus, left)
     unknown = [f"There is no comment {item}." for item in items if item not in found]
@@ -58,19 +63,24 @@ def plan_erasure(job: Job, people: Sequence[str], items: Sequence[str]) -> Plan:
 
     with open_store(job.workspace, job.private_name) as store:
         pages = pages_with_erased(store, erasures, job.recipe.language)
-    in_files = Corpus.join(read_files(job))
-    held = not _same(in_files, erase_from(in_files, erasures))
     touched = [*(comment.id for comment in comments), *mentioning]
     touched += [item for item, who in rows_of(corpus.answers, "item", "annotator") if who in names]
     return Plan(
         erasures,
         comments,
-        answers=len(corpus.answers) - len(left.answers),
+        answers=len(answers),
         mentioning=mentioning,
         pages=pages,
-        files=[path for _, path in source_paths(job)] if held else [],
+        files=_files_with(job, erasures),
         published=_versions_with(job, touched, {comment.thread for comment in comments}, corpus),
     )
+
+
+def _files_with(job: Job, erasures: Erasures) -> list[Path]:
+    paths = [path for file, path in source_paths(job) if not file.lexicon]
+    holds = [not _same(read, erase_from(read, erasures)) for read in read_files(job)]
+    # A builder reads all its files as one.
+    return list(compress(paths, cycle(holds)))
 
 
 def _spellings(person: str, corpus: Corpus, job: Job) -> set[str]:
@@ -87,14 +97,14 @@ def _same(one: Corpus, other: Corpus) -> bool:
     return all(getattr(one, table).equals(getattr(other, table)) for table, _ in PEOPLE)
 
 
-def _changed(before: Corpus, after: Corpus) -> dict[str, str]:
+def _changed(before: Corpus, after: Corpus) -> dict[str, tuple[str, str]]:
     """The comments that stay, but whose text or context loses something."""
     posts = set(rows_of(before.posts, *Post._fields)) - set(rows_of(after.posts, *Post._fields))
     threads = {post[0] for post in posts}
     staying = before.comments.filter(pc.is_in(before.comments["id"], after.comments["id"]))
     columns = ("id", "thread", "text", "preceding")
     pairs = zip(rows_of(staying, *columns), rows_of(after.comments, *columns), strict=True)
-    return {old[0]: old[2] for old, new in pairs if old != new or old[1] in threads}
+    return {old[0]: (old[2], new[2]) for old, new in pairs if old != new or old[1] in threads}
 
 
 def _versions_with(
@@ -118,8 +128,7 @@ def erase(job: Job, plan: Plan) -> None:
             store.db.executemany("REPLACE INTO erased VALUES (?, ?)", plan.erasures.marks)
             drop_pages(store, pages_with_erased(store, plan.erasures, job.recipe.language))
             _rewrite(store, plan.erasures)
-            texts = plan.mentioning.values()
-            follow_erasure(store, ((text, plan.erasures.scrub(text)) for text in texts))
+            follow_erasure(store, plan.mentioning.values())
         store.compact()
 
 
@@ -127,16 +136,16 @@ def _rewrite(store: Store, erasures: Erasures) -> None:
     db = store.db
     db.create_function("covers", 2, erasures.covers)
     db.create_function("is_person", 1, erasures.is_person)
-    db.create_function("scrub", 1, lambda text: text and erasures.scrub(text))
+    db.create_function("scrub", 2, lambda text, thread: text and erasures.scrub(text, thread))
     db.execute("DELETE FROM comments WHERE covers(id, author)")
-    db.execute("UPDATE comments SET text = scrub(text) WHERE text != scrub(text)")
+    db.execute("UPDATE comments SET text = scrub(text, thread) WHERE text != scrub(text, thread)")
     db.execute("UPDATE posts SET title = NULL, text = NULL, author = NULL WHERE is_person(author)")
-    db.execute("UPDATE posts SET title = scrub(title), text = scrub(text)")
+    db.execute("UPDATE posts SET title = scrub(title, id), text = scrub(text, id)")
     # Whatever table a feature adds, its rows about an erased item or annotator go too.
     actions = {
         "item": "DELETE FROM {} WHERE covers(item, NULL)",
         "annotator": "DELETE FROM {} WHERE is_person(annotator)",
-        "note": "UPDATE {} SET note = scrub(note)",
+        "note": "UPDATE {} SET note = scrub(note, NULL)",
     }
     columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
     for table, column in db.execute(columns).fetchall():

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from icefire.errors import IcefireError
 from icefire.files import checksum, write_text
@@ -197,7 +197,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise IcefireError(f"{folder} is not a built dataset. Run `icefire build {folder.name}`.")
     try:
         return Manifest.model_validate(json.loads(path.read_bytes()))
-    except (ValueError, ValidationError):
+    except (ValueError, RecursionError):
         raise IcefireError(
             f"{path} is damaged, or from a newer icefire. Upgrade, or delete {folder} and build it."
         ) from None

@@ -19,7 +19,7 @@ COMMON_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "da", "is", "sq", "ru")
 def decode(html: bytes, language_code: str, charset: str | None = None) -> str:
     """As a browser does, except that valid UTF-8 is taken for UTF-8 whatever is declared."""
     in_page = EncodingDetector.find_declared_encoding(html, is_html=True)
-    declared = charset or in_page or language(language_code).code_page
+    declared = charset or in_page or language(language_code).code_page or "cp1252"
     if declared == "utf-8":
         return html.decode("utf-8-sig", errors="replace")
     encodings = ["utf-8", "cp1252" if declared == "iso-8859-1" else declared]

@@ -1,0 +1,47 @@
+"""The anonymiser knows a name from its author's comments. An erasure must not unmask it."""
+
+from collections.abc import Iterator
+from itertools import pairwise, product
+
+from icefire.corpus import Corpus, rows_of
+from icefire.erasures import Call
+from icefire.privacy.models import NameModel
+from icefire.privacy.people import aliases, is_name_word
+from icefire.privacy.phrases import Words, words_of
+from icefire.recipe import Recipe
+from icefire.recipe.privacy import NO_MODEL, Privacy
+from icefire.spelling import forms
+
+
+def calls_of_departed(before: Corpus, after: Corpus, recipe: Recipe) -> Iterator[Call]:
+    """What others may call the people who have left a thread, or the whole corpus."""
+    model = NameModel(recipe.language, Privacy(model=NO_MODEL))
+    staying = _presence(after)
+    still_known = {person for _, person in staying}
+    for thread, person in _presence(before) - staying:
+        name = words_of(person)
+        for word in filter(is_name_word, aliases(name) if thread else ()):
+            typed = forms(word, recipe.language)
+            common = model.common(typed)
+            yield from (Call((form,), thread, form in common) for form in typed)
+        if name and person not in still_known:
+            yield from map(Call, _anywhere(name, model, recipe.language))
+
+
+def _presence(corpus: Corpus) -> set[tuple[str | None, str]]:
+    authors = [
+        *rows_of(corpus.comments, "thread", "author"),
+        *rows_of(corpus.posts, "id", "author"),
+    ]
+    annotators = [(None, name) for name in corpus.answers["annotator"].unique().to_pylist()]
+    return {(thread, person) for thread, person in (*authors, *annotators) if person}
+
+
+def _anywhere(name: Words, model: NameModel, language: str) -> Iterator[Words]:
+    """Two of its words together, in any case form, or else its only word if that is distinctive."""
+    if len(name) == 1 and model.personal(filter(is_name_word, name)):
+        typed = forms(name[0], language)
+        yield from zip(typed - model.common(typed))
+    for pair in {*pairwise(name), (name[0], name[-1])} if len(name) > 1 else ():
+        if set(filter(is_name_word, pair)) - model.common(pair):
+            yield from product(*(forms(word, language) for word in pair))
