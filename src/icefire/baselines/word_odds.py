@@ -16,7 +16,7 @@ from icefire.records import Token
 from icefire.words import plain, tokenise
 
 LOOSENESS = 3.0  # scikit-learn's C
-SHRINKAGE = np.array([3, 3, 1, 1])[:, None]  # of the contexts of `Stream.contexts`
+SHRINKAGE = (3, 3, 1, 1)  # of the contexts of `Stream.contexts`
 MIXER = 1_000_003
 
 
@@ -105,14 +105,17 @@ def spelling_odds(stream: Stream, columns: Rows, weights: Floats) -> Floats:
 def fit_contexts(stream: Stream, weights: Floats, marked: Mask, odds: Floats) -> dict[str, Any]:
     """Each context's correction to the log-odds: one step of Newton's method."""
     chances = expit(odds)
-    pulls, stiffness = (
-        np.stack([np.bincount(keys, weights * part, BUCKETS) for keys in stream.contexts])
-        for part in (marked - chances, chances * (1 - chances))
+    parts = weights * (marked - chances), weights * chances * (1 - chances)
+    corrections, counts = (
+        np.zeros((len(SHRINKAGE), BUCKETS), np.float16),
+        np.zeros(BUCKETS, np.float32),
     )
-    return {
-        "contexts": (pulls / (stiffness + SHRINKAGE)).astype(np.float16),
-        "counts": np.bincount(stream.keys, weights > 0, BUCKETS).astype(np.float32),
-    }
+    for table, keys, shrinkage in zip(corrections, stream.contexts, SHRINKAGE, strict=True):
+        distinct, places = np.unique(keys, return_inverse=True)
+        pull, stiffness = (np.bincount(places, part) for part in parts)
+        table[distinct] = pull / (stiffness + shrinkage)
+    np.add.at(counts, stream.keys[weights > 0], np.float32(1))
+    return {"contexts": corrections, "counts": counts}
 
 
 def context_columns(stream: Stream, model: Mapping[str, Any]) -> Floats:
