@@ -15,7 +15,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from lxml import etree
 
-from icefire.corpus import BATCH_ROWS
 from icefire.errors import FAULTS_SHOWN, raise_together
 from icefire.privacy.finder import Finder
 from icefire.privacy.finds import KINDS, PERSON, Find
@@ -23,8 +22,9 @@ from icefire.privacy.models import NameModel
 from icefire.privacy.phrases import words_of
 from icefire.recipe.privacy import NO_MODEL, Privacy
 
+_BATCH_ROWS = 5_000
 _ID_COLUMN = re.compile(r"(?:.*[_.])?(?:ids?|item|annotator|author|thread|parent|post|checksum)")
-_DIGEST = re.compile(r"(?:\d+|(?:[a-z]+[_-])?[\da-f]{8,})(?:[_:.-]\d+)?")
+_DIGEST = r"^(?:\d+|(?:[a-z]+[_-])?[\da-f]{8,})(?:[_:.-]\d+)?$"
 _FIGURE = re.compile(r"[\d.,]+")
 _HEX = re.compile(r"\d*[a-f][\da-f]*")
 _SITE = re.compile(r"[\w.-]+\.[a-z]+")
@@ -84,7 +84,7 @@ class _Scan:
         with pq.ParquetFile(path) as file:
             yield from self._generated(list(_metadata(file)))
             done = 0
-            for batch in file.iter_batches(BATCH_ROWS):
+            for batch in file.iter_batches(_BATCH_ROWS):
                 for name, column in zip(batch.column_names, batch.columns, strict=True):
                     rows = np.arange(done + 1, done + 1 + len(batch))
                     for leaf, values, leaf_rows in _leaves(name, column, rows):
@@ -100,10 +100,12 @@ class _Scan:
         # Tokens are pieces of `text`, which is checked whole. Alone, a price looks like a phone.
         if {name, name.partition(".")[0]} & {*self._known.address_columns, "tokens"}:
             return
-        texts: list[str] = pc.unique(values).drop_null().to_pylist()
+        distinct = pc.unique(values).drop_null()
         if _ID_COLUMN.fullmatch(name):
-            yield from ((text, "a raw id") for text in texts if text in self._raw_ids)
-            texts = [text for text in texts if not _DIGEST.fullmatch(text)]
+            raw_ids = self._raw_ids.intersection(distinct.to_pylist())
+            yield from ((text, "a raw id") for text in sorted(raw_ids))
+            distinct = distinct.filter(pc.invert(pc.match_substring_regex(distinct, _DIGEST)))
+        texts: list[str] = distinct.to_pylist()
         if name == "source":
             texts = [text for text in texts if not _SITE.fullmatch(text)]
         passed = self._known.passed
