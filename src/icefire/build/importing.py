@@ -3,19 +3,34 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from icefire.build.job import Job
+from icefire.build.sources import read_files, source_paths
 from icefire.corpus import Corpus, rows_of
 from icefire.erasures import BLANK
 from icefire.errors import IcefireError, raise_together
-from icefire.importers import read_file
+from icefire.importers import read_with_copies
+from icefire.importers.batches import UNANSWERED
+from icefire.importers.copies import (
+    by_text,
+    check_copies,
+    copies_in,
+    differing,
+    is_copy,
+    twin_faults,
+)
+from icefire.importers.settings import settings_for
 from icefire.labels import tidy
 from icefire.recipe import Recipe
 from icefire.recipe.base import validate
 from icefire.recipe.files import SourceFile
-from icefire.records import Comment
+from icefire.records import Comment, content_id
 from icefire.store import Store, open_store
 from icefire.terminal import progress
 from icefire.workspace import Workspace
@@ -34,26 +49,77 @@ def import_files(
     workspace: Workspace, recipe: Recipe, paths: Sequence[Path], settings: Mapping[str, Any]
 ) -> list[Imported]:
     """`settings` are those of a recipe's `[[files]]`. They add to any that it has for a file."""
-    corpora, faults = {}, []
+    corpora, copied, faults = {}, [], []
+    listed = _listed_files(workspace, recipe)
+    known = Corpus.join(corpus for _, corpus in listed).comments
     for path in progress(paths, "Reading", len(paths)):
         try:
-            corpus = read_file(path, _spec(path, recipe, settings), recipe, workspace)
+            corpus, copies = read_with_copies(
+                path, _spec(path, recipe, settings), recipe, workspace
+            )
+            corpus, copies = by_text(_beside(known, corpus, path), copies, known)
+            check_copies(copies, known)
             corpora[path] = _with_checked_answers(corpus, recipe)
+            copied.append(copies)
         except IcefireError as error:
             faults += str(error).splitlines()
+    others = [pair for pair in listed if pair[0].resolve() not in map(Path.resolve, corpora)]
+    faults += twin_faults([*others, *corpora.items()])
     raise_together([*faults, "Nothing was imported."] if faults else [])
     if not any(len(c.comments) or len(c.posts) or len(c.answers) for c in corpora.values()):
         raise IcefireError(_nothing_found(corpora))
     with open_store(workspace, recipe.name) as store, store.transaction():
-        return [_add(store, *pair) for pair in progress(corpora.items(), "Storing", len(corpora))]
+        imported = [_add(store, *p) for p in progress(corpora.items(), "Storing", len(corpora))]
+        for copies in copied:
+            check_copies(copies, _stored(store, copies["id"].to_pylist()))
+        return imported
+
+
+def _listed_files(workspace: Workspace, recipe: Recipe) -> list[tuple[Path, Corpus]]:
+    """What those of the recipe's files hold that are there. Nothing is downloaded for this."""
+    if workspace.find(f"builders/{recipe.name}.py"):  # it needs them all
+        return []
+    files = [f.model_copy(update={"optional": True}) for f in recipe.files if not f.lexicon]
+    job = Job(workspace, recipe.model_copy(update={"files": files}))
+    return list(zip((path for _, path in source_paths(job)), read_files(job), strict=True))
 
 
 def _spec(path: Path, recipe: Recipe, settings: Mapping[str, Any]) -> SourceFile:
-    listed = (file for file in recipe.files if fnmatchcase(path.name, Path(file.name).name))
-    values = next(listed, SourceFile(name="*")).model_dump(exclude_unset=True)
+    values = settings_for(path, recipe).model_dump(exclude_unset=True)
     for key, value in settings.items():
         values[key] = (values.get(key) or {}) | value if isinstance(value, dict) else value
     return validate(SourceFile, values, path)
+
+
+def _beside(known: pa.Table, corpus: Corpus, path: Path) -> Corpus:
+    """An id that the recipe's files have keeps their text. Spans need that text exactly."""
+    changed = differing(corpus.comments, known)
+    has_spans = len(pc.list_flatten(corpus.answers["spans"])) > 0
+    pairs = rows_of(changed, "text", "original")
+    if clashes := sum(has_spans or not is_copy(*pair) for pair in pairs):
+        raise IcefireError(_clash(path, clashes, "the recipe's files"))
+    is_known = pc.is_in(corpus.comments["id"], changed["id"])
+    if len(corpus.answers) and len(known):  # votes beside a bare text may be on a known one
+        texts = copies_in(corpus)
+        is_bare = [item == content_id(text) for item, text in rows_of(texts, "id", "text")]
+        texts = texts.filter(pa.array(is_bare, pa.bool_()))
+        corpus, moved = by_text(corpus, texts, known)
+        left = texts["id"].filter(pc.not_equal(texts["id"], moved["id"]))
+        is_known = pc.or_(is_known, pc.is_in(corpus.comments["id"], left))
+    return replace(corpus, comments=corpus.comments.filter(pc.invert(is_known)))
+
+
+def _clash(path: Path, count: int, where: str) -> str:
+    return (
+        f"{path.name}: {count:,} of its ids belong to other comments in {where}. If each file "
+        "numbers its own rows, import with --column id= to go by content instead."
+    )
+
+
+def _stored(store: Store, ids: list[str]) -> pa.Table:
+    query = "SELECT id, text FROM comments WHERE id = ?"
+    rows = (row for item in ids for row in store.db.execute(query, [item]))
+    return Corpus.of(starmap(Comment, rows)).comments
 
 
 def _with_checked_answers(corpus: Corpus, recipe: Recipe) -> Corpus:
@@ -67,7 +133,10 @@ def _with_checked_answers(corpus: Corpus, recipe: Recipe) -> Corpus:
 
 def _nothing_found(corpora: Mapping[Path, Corpus]) -> str:
     names = ", ".join(path.name for path in list(corpora)[:3]) + " ..." * (len(corpora) > 3)
-    dropped = Corpus.join(corpora.values()).dropped_comments
+    found = Corpus.join(corpora.values())
+    dropped = found.dropped_comments
+    if UNANSWERED in found.notes:
+        return f"{names}: no answer is filled in. Import the batch as its annotator sent it back."
     if reasons := ", ".join(f"{count:,} {reason}" for reason, count in sorted(dropped.items())):
         return f"{names}: no comment is left ({reasons}). Check the file and its text column."
     return (
@@ -80,11 +149,7 @@ def _add(store: Store, path: Path, corpus: Corpus) -> Imported:
     new = store.add_corpus(corpus)
     changes = _changes(store, corpus) if new["comments"] < len(corpus.comments) else Counter()
     if clashes := changes[False]:
-        raise IcefireError(
-            f"{path.name}: {clashes:,} of its ids belong to other comments in the store. If each "
-            "file numbers its own rows, import with --column id= to go by content instead. "
-            "Nothing was imported."
-        )
+        raise IcefireError(f"{_clash(path, clashes, 'the store')} Nothing was imported.")
     return Imported(path, corpus.note({EDITED: changes[True]}), new)
 
 

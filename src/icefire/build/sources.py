@@ -12,14 +12,17 @@ import pyarrow.compute as pc
 
 from icefire.build.download import address, download, is_pinned
 from icefire.build.job import Job, UnavailableError
-from icefire.corpus import Corpus
+from icefire.corpus import COMMENTS, Corpus
 from icefire.erasures import Erasures, count_erased, erase_from
-from icefire.errors import IcefireError
+from icefire.errors import IcefireError, raise_together
 from icefire.files import checksum
 from icefire.prepare.documents import cut, posts_as_documents
 from icefire.recipe.files import SourceFile
 from icefire.release.manifest import SourceFacts, files_in
 from icefire.store import has_store, open_store, read_erasures
+from icefire.tables import SUFFIXES
+
+FORMATS = (*SUFFIXES, ".json", ".xml", ".html", ".zip", ".conll", ".conllu")
 
 
 def source_paths(job: Job) -> list[tuple[SourceFile, Path]]:
@@ -38,23 +41,34 @@ def source_paths(job: Job) -> list[tuple[SourceFile, Path]]:
 
 
 def describe_sources(job: Job) -> list[SourceFacts]:
-    """Files that a pattern matched are not named: a file per annotator carries their name."""
-    facts = []
+    """A file may be named after a person, so only one that is public is named."""
+    facts, numbers = [], Counter[str]()
     for file, path in source_paths(job):
         parts = [path / name for name in files_in(path)] if path.is_dir() else [path]
         size, sha256 = sum(part.stat().st_size for part in parts), "".join(map(checksum, parts))
         if path.is_dir():  # it may hold a hundred thousand files
             sha256 = hashlib.sha256(sha256.encode()).hexdigest()
-        pinned = is_pinned(file, size, sha256)
-        facts.append(
-            SourceFacts(name=file.name, bytes=size, sha256=sha256, pinned=pinned, url=address(file))
-        )
+        pinned, url = is_pinned(file, size, sha256), address(file)
+        is_public = url or (pinned is not None and not file.votes)
+        name = file.name if is_public else _neutral_name(file, path, numbers)
+        facts.append(SourceFacts(name=name, bytes=size, sha256=sha256, pinned=pinned, url=url))
     return facts
+
+
+def _neutral_name(file: SourceFile, path: Path, numbers: Counter[str]) -> str:
+    held = (key for key in ("comments", "documents", "votes", "lexicon") if getattr(file, key))
+    kind = " and ".join(held) or "file"
+    numbers[kind] += 1
+    # What follows a stop may be a surname.
+    suffix = path.suffix[1:].upper() if path.suffix.lower() in FORMATS else ""
+    form = "folder" if path.is_dir() else suffix
+    return f"{kind} {numbers[kind]} ({form})".removesuffix(" ()")
 
 
 def read_sources(job: Job) -> Corpus:
     erasures = read_erasures(job.workspace, job.private_name)
-    parts = [_from_files(job, erasures)]
+    in_files, copies = _from_files(job, erasures)
+    parts = [in_files]
     if has_store(job.workspace, job.private_name):
         with open_store(job.workspace, job.private_name) as store:
             parts.append(store.corpus())
@@ -62,7 +76,17 @@ def read_sources(job: Job) -> Corpus:
     if sentences and sentences.posts:
         corpus = erase_from(posts_as_documents(corpus), erasures)
     corpus = count_erased(_one_row_per_id(corpus, job), erasures)
+    if len(copies):
+        from icefire.importers.copies import check_copies  # slow to import
+
+        check_copies(copies, corpus.comments)
     if not len(corpus.comments):
+        dropped = sorted((+corpus.dropped_comments).items())
+        if reasons := ", ".join(f"{count:,} {reason}" for reason, count in dropped):
+            raise IcefireError(
+                f"{job.recipe.name}: no comment is left ({reasons}). Check the files, and which "
+                "column the recipe reads as the text."
+            )
         raise UnavailableError(_what_is_needed(job))
     return cut(corpus, job.recipe.language) if sentences else corpus
 
@@ -76,7 +100,7 @@ def _what_is_needed(job: Job) -> str:
     return f"{name} has no comments yet: {', or '.join(ways)}{''.join(wanted) or '.'}"
 
 
-def _from_files(job: Job, erasures: Erasures) -> Corpus:
+def _from_files(job: Job, erasures: Erasures) -> tuple[Corpus, pa.Table]:
     # Reading never sees the rules, so that changing one cannot change what was read.
     tasks = {name: task.model_copy(update={"rules": []}) for name, task in job.recipe.tasks.items()}
     job = replace(job, recipe=job.recipe.model_copy(update={"tasks": tasks}))
@@ -88,9 +112,14 @@ def _from_files(job: Job, erasures: Erasures) -> Corpus:
         with open_store(job.workspace, job.private_name) as store:
             batched = store.db.execute("SELECT * FROM batched").fetchall()
     inputs = (files, job.recipe, erasures.marks, batched)
-    return job.cache("files").remember(
-        inputs, lambda: erase_from(Corpus.join(read_files(job)), erasures)
-    )
+
+    def read() -> tuple[Corpus, pa.Table]:
+        parts, copies = _read_files(job)
+        corpus = erase_from(Corpus.join(parts), erasures)
+        copies = copies.filter(pc.is_in(copies["source"], corpus.answers["place"]))  # not erased
+        return corpus, erase_from(Corpus(copies), erasures).comments
+
+    return job.cache("files").remember(inputs, read)
 
 
 def _builder(job: Job) -> Path | None:
@@ -98,12 +127,26 @@ def _builder(job: Job) -> Path | None:
 
 
 def read_files(job: Job) -> list[Corpus]:
-    paths = [(file, path) for file, path in source_paths(job) if not file.lexicon]
-    if paths and (builder := _builder(job)):
-        return [runpy.run_path(str(builder))["read"](job.source_folder, job.recipe)]
-    from icefire.importers import read_file  # slow to import
+    return _read_files(job)[0]
 
-    return [read_file(path, file, job.recipe, job.workspace) for file, path in paths]
+
+def _read_files(job: Job) -> tuple[list[Corpus], pa.Table]:
+    """With the texts beside votes that have yet to be compared with their comments."""
+    paths = [(file, path) for file, path in source_paths(job) if not file.lexicon]
+    copies = COMMENTS.empty_table()
+    if paths and (builder := _builder(job)):
+        return [runpy.run_path(str(builder))["read"](job.source_folder, job.recipe)], copies
+    from icefire.importers import read_with_copies  # slow to import
+    from icefire.importers.copies import by_text, twin_faults, unconfirmed
+
+    read = [
+        (path, *read_with_copies(path, file, job.recipe, job.workspace)) for file, path in paths
+    ]
+    raise_together(twin_faults((path, corpus) for path, corpus, _ in read))
+    comments = Corpus.join(corpus for _, corpus, _ in read).comments
+    parts = [by_text(corpus, texts, comments) for _, corpus, texts in read]
+    copies = pa.concat_tables([copies, *(unconfirmed(texts, comments) for _, texts in parts)])
+    return [corpus for corpus, _ in parts], copies
 
 
 def _one_row_per_id(corpus: Corpus, job: Job) -> Corpus:

@@ -38,6 +38,7 @@ def agreement(
 
     \b
     icefire agreement votes.csv
+    icefire agreement anna.csv bjorn.csv
     icefire agreement ratings.xlsx --scale ordinal --order low,middle,high --latex
     """
     from icefire.labels import measure

@@ -20,13 +20,15 @@ def anonymise(
     file: Annotated[Path, typer.Argument(help="A CSV, Excel, JSON lines or Parquet file.")],
     language: Annotated[str, Option(metavar="CODE", help="is, hr, sq, da, en or another code.")],
     out: Annotated[Path, Option("--out", "-o", help="A .csv, .xlsx, .jsonl or .parquet file.")],
-    text_column: Annotated[str, Option(metavar="COLUMN", help="The column to mask.")] = "text",
+    text_column: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column to mask, if its header is unusual.")
+    ] = None,
     keep: Annotated[Words, Option(metavar="COLUMN...", help="Copy these, unmasked.")] = None,
     author_column: Annotated[
-        str | None, Option(metavar="COLUMN", help='Names to mask in the text, if not in "author".')
+        str | None, Option(metavar="COLUMN", help="Names to mask in the text, likewise.")
     ] = None,
     thread_column: Annotated[
-        str | None, Option(metavar="COLUMN", help='What groups the rows, if not "thread".')
+        str | None, Option(metavar="COLUMN", help="What groups the rows, likewise.")
     ] = None,
     public_figure: Annotated[Words, Option(metavar="NAME", help="Leave this name in.")] = None,
     always: Annotated[Words, Option(metavar="WORD", help="Always mask this.")] = None,
@@ -44,8 +46,10 @@ def anonymise(
       icefire anonymise comments.csv --language is --keep label date -o masked.csv
     """
     from icefire import terminal
+    from icefire.importers.comments.headers import HEADERS, expected_headers, find_columns
     from icefire.privacy import check_settings
     from icefire.privacy.sheets import anonymise_sheet
+    from icefire.recipe.columns import CommentColumns
     from icefire.recipe.privacy import NO_MODEL, Privacy
     from icefire.tables import read_table, write_table
     from icefire.tables.write import check_writable
@@ -59,16 +63,25 @@ def anonymise(
     privacy = Privacy(model=model, keep=public_figure or [], always=always or [], never=never or [])
     check_settings(language, privacy)
 
-    sheet = read_table(file, language, expect=[text_column])
-    table, masked, left_out = anonymise_sheet(
-        sheet, language, privacy, text_column, kept, author_column, thread_column
-    )
+    named = CommentColumns(text=text_column, author=author_column, thread=thread_column)
+    sheet = read_table(file, language, expected_headers(named))
+    if not text_column and not sheet.find(*HEADERS["text"]):
+        raise IcefireError(
+            f'{sheet.name}: no column has a usual name for comments, such as "text" or "comment". '
+            "Name it with --text-column."
+        )
+    columns = find_columns(sheet, named)
+    table, masked, left_out = anonymise_sheet(sheet, language, privacy, columns, kept)
     write_table(table, out)
 
     terminal.console.print(f"Wrote {len(table):,} rows to {out}.")
     terminal.console.print(terminal.table(["masked", "count"], masked.most_common()))
     if model == NO_MODEL:
         terminal.console.print("No name model was used, so most names remain in the text.")
+    if "author" in columns:
+        terminal.console.print(f"The names under {columns['author']} were masked in the text too.")
+    elif left_out:
+        terminal.console.print("No column of authors was found. Name one with --author-column.")
     if left_out:
         terminal.console.print(f"Columns left out: {', '.join(left_out)}. --keep copies them.")
     if copied := table.column_names[2:]:

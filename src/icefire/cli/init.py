@@ -48,8 +48,13 @@ def init(
     results.print(table(["task", "kind", "labels"], rows))
     for task in draft.unmapped:
         results.print(f'Task "{task}" lacks some of the labels found. Map them in the recipe.')
-    for spec, unread in draft.files:
-        if unread:
-            results.print(f"Not read from {spec.name}: {', '.join(unread)}.")
+    for file in draft.files:
+        if unread := [*file.doubts, *file.unread]:
+            results.print(f"Not read from {file.spec.name}: {', '.join(unread)}.")
+    if not draft.has_name_model:
+        results.print(
+            "There is no name model for this language. Set `model` under [privacy] in the recipe "
+            'to a Hugging Face token-classification model, or to "none" to leave most names in.'
+        )
     step = f"icefire build {name}" if files else f"icefire import {name} FILE"
     results.print(f"Check the recipe, then run: {step}")

@@ -48,14 +48,16 @@ def reconcile(
 
     \b
     icefire reconcile votes.csv --rule model -o labels.csv
+    icefire reconcile anna.csv bjorn.csv dragan.csv -o labels.csv
     icefire reconcile votes.csv --rule majority --rule fixed=neutral -o labels.xlsx
     """
+    from icefire.importers.alone import with_places
     from icefire.labels import decide, standalone
     from icefire.labels.report import account
     from icefire.tables import write_table
     from icefire.terminal import console
 
-    if out.exists() and votes.exists() and out.samefile(votes):
+    if out.exists() and any(path.exists() and out.samefile(path) for path in votes):
         raise IcefireError(f"{out}: the labels would replace the votes. Choose another name.")
     corpus, settings = load(votes, recipe, task, language, kind)
     names = standalone.chosen_tasks(settings.tasks, task)
@@ -63,6 +65,7 @@ def reconcile(
     decided = decide(corpus.answers, settings)
     decided = {name: decided[name] for name in names}
     table = standalone.as_cells(standalone.label_table(decided, settings), settings)
+    table = with_places(table, corpus)
     write_table(table if len(names) > 1 else table.drop_columns("task"), out)
     for name, decisions in decided.items():
         console.print("\n".join(account(name, decisions)))

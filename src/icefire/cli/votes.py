@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from icefire.recipe import Recipe
 
 Votes = Annotated[
-    Path,
+    list[Path],
     typer.Argument(
-        help="A table with item, annotator, label and maybe task, or an annotation tool's export."
+        help="A table with item, annotator, label and maybe task; a file for each annotator, or "
+        "their folder; or an annotation tool's export."
     ),
 ]
 TaskName = Annotated[str | None, typer.Option(metavar="NAME", help="Only this task.")]
@@ -32,7 +33,7 @@ Language = Annotated[
 
 
 def load(
-    path: Path,
+    paths: list[Path],
     name: str | None,
     task: str | None,
     language: str,
@@ -41,13 +42,13 @@ def load(
     order: str = "",
 ) -> tuple["Corpus", "Recipe"]:
     """Tidy votes and their tasks. Whatever was left out or mended is reported."""
-    from icefire.importers.votes import read_votes
+    from icefire.importers.alone import read_alone
     from icefire.labels.standalone import guess_recipe, tidy_alone
     from icefire.terminal import console
     from icefire.workspace import Workspace
 
     if name is None:
-        corpus = read_votes(path, language=language)
+        corpus = read_alone(paths, None, language)
         labels = [label.strip() for label in order.split(",") if label.strip()]
         recipe = guess_recipe(corpus.answers, kind, scale, labels, task)
         variants = sum(
@@ -58,7 +59,7 @@ def load(
         raise IcefireError("The recipe declares each task's kind, scale and order. Set them there.")
     else:
         recipe = Workspace().recipe(name)
-        corpus = read_votes(path, tasks=recipe.tasks, language=recipe.language)
+        corpus = read_alone(paths, recipe, language)
     corpus = tidy_alone(corpus, recipe)
     for heading, counts in (("Left out", corpus.dropped_answers), ("Note", corpus.notes)):
         for reason, count in counts.items():

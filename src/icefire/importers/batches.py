@@ -17,6 +17,7 @@ from icefire.store import Store, open_store
 from icefire.workspace import Workspace
 
 UNKNOWN = "answers to a batch's item that has since been erased, or whose id was changed"
+UNANSWERED = "items of a batch in which no answer is filled in"
 
 
 def batch_id(key: Key, name: str, item: str, text: str) -> str:
@@ -44,6 +45,7 @@ def take_back(corpus: Corpus, workspace: Workspace, name: str) -> Corpus:
     if not pc.any(is_copy).as_py() and not pc.any(is_batched).as_py():
         return corpus
     texts = dict(rows_of(corpus.comments.filter(is_copy), "id", "text"))
+    corpus = corpus.note({UNANSWERED: 0 if len(corpus.answers) else len(texts)})
     comments = corpus.comments.filter(pc.invert(is_copy))
     posts = corpus.posts.filter(pc.is_in(corpus.posts["id"], comments["thread"]))
     with open_store(workspace, name) as store:

@@ -1,7 +1,7 @@
 """Anonymise the text column of a table that belongs to no recipe."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -14,8 +14,6 @@ from icefire.tables import Sheet
 from icefire.terminal import progress
 
 ROW = "row"
-_AUTHOR_COLUMNS = ("author", "author_name", "commenter", "username", "user", "name")
-_THREAD_COLUMNS = ("thread", "thread_id", "post_id")
 _THREADS_PER_STEP = 2000
 
 
@@ -26,23 +24,17 @@ class Anonymised(NamedTuple):
 
 
 def anonymise_sheet(
-    sheet: Sheet,
-    language: str,
-    privacy: Privacy,
-    text_column: str,
-    keep: Sequence[str] = (),
-    author_column: str | None = None,
-    thread_column: str | None = None,
+    sheet: Sheet, language: str, privacy: Privacy, parts: Mapping[str, str], keep: Sequence[str]
 ) -> Anonymised:
-    """A row number, the masked text, and the columns in `keep` as they are."""
-    [text_column, *keep] = dict.fromkeys(sheet.require([text_column, *keep]))
+    """A row number, the masked text, and `keep` as it is. `parts` are a comment's columns."""
+    [text_column, *keep] = dict.fromkeys(sheet.require([parts["text"], *keep]))
     if ROW in (text_column, *keep):
         raise IcefireError(f'{sheet.name}: the output has its own column "{ROW}". Rename this one.')
     texts = sheet.table[text_column].to_pylist()
-    authors = _cells(sheet, author_column, _AUTHOR_COLUMNS)
+    authors = _cells(sheet, parts.get("author"))
     anonymiser = Anonymiser(language, **dict(privacy), names=set(authors))
 
-    groups = _rows_by_thread(_cells(sheet, thread_column, _THREAD_COLUMNS))
+    groups = _rows_by_thread(_cells(sheet, parts.get("thread")))
     counts: Counter[str] = Counter()
     for first in progress(range(0, len(groups), _THREADS_PER_STEP), "Anonymising"):
         step = groups[first : first + _THREADS_PER_STEP]
@@ -61,8 +53,7 @@ def anonymise_sheet(
     return Anonymised(pa.table(columns), counts, left_out)
 
 
-def _cells(sheet: Sheet, named: str | None, usual: Sequence[str]) -> list[str]:
-    column = sheet.require([named])[0] if named else sheet.find(*usual)
+def _cells(sheet: Sheet, column: str | None) -> list[str]:
     return sheet.table[column].to_pylist() if column else [""] * len(sheet)
 
 

@@ -10,8 +10,10 @@ from icefire.corpus import Corpus
 from icefire.errors import IcefireError, raise_together, suggest
 from icefire.files import read_text, write_text
 from icefire.importers import read_file
+from icefire.importers.copies import twin_faults
 from icefire.languages import guess_language
-from icefire.propose.sources import describe, named_answers, with_splits
+from icefire.propose.links import link
+from icefire.propose.sources import add_splits, describe, named_answers
 from icefire.propose.tasks import Observed, match, observe, parent_of, released_name
 from icefire.propose.text import Draft
 from icefire.recipe import Recipe
@@ -37,12 +39,13 @@ def propose(
     templates = _templates(workspace)
     raise_together(_faults(workspace, name, paths, template, language, list(templates)))
     draft = Draft(name, language or "en", template)
-    draft.files = with_splits([describe(path, text, draft.language) for path in paths])
-    recipe = Recipe(name=name, title=name, language=draft.language)
-    parts = [
-        read_file(path, spec, recipe, workspace)
-        for path, (spec, _) in zip(paths, draft.files, strict=True)
-    ]
+    draft.files = [describe(path, text, draft.language) for path in paths]
+    add_splits(draft.files)
+    link(draft.files, draft.language)
+    specs = [file.spec for file in draft.files]
+    recipe = Recipe(name=name, title=name, language=draft.language, files=specs)
+    parts = [read_file(*file, recipe, workspace) for file in zip(paths, specs, strict=True)]
+    raise_together(twin_faults(zip(paths, parts, strict=True)))
     texts = Corpus.join(parts).comments["text"][:TEXTS_FOR_LANGUAGE].to_pylist()
     if texts and not language:
         if not (guessed := guess_language(texts)):

@@ -13,9 +13,17 @@ from icefire.importers import votes
 from icefire.importers.comments.headers import HEADERS, find_columns
 from icefire.importers.votes import guess, platforms
 from icefire.importers.votes.cells import SEPARATORS, TICKS, split
-from icefire.importers.votes.layout import count_distinct, find_column, offset_columns, varies
+from icefire.importers.votes.layout import (
+    count_distinct,
+    find_column,
+    numbering,
+    offset_columns,
+    varies,
+    wordiest,
+)
 from icefire.importers.votes.reading import Reading
 from icefire.importers.votes.table import VoteTable
+from icefire.propose.doubts import doubt
 from icefire.propose.text import Entry
 from icefire.recipe.columns import CommentColumns
 from icefire.recipe.files import SourceFile
@@ -31,23 +39,46 @@ def describe_table(path: Path, text: str | None, reading: Reading) -> Entry:
     spec = SourceFile(name=path.name)
     named = spec.model_copy(update={"comments": CommentColumns(text=text)})
     sheet = votes.open_table(path, replace(reading, spec=named))
+    if not len(sheet):
+        raise IcefireError(f"{path.name}: it has no rows under its header. Give a filled table.")
     if platforms.recognise(sheet):
-        return (named if text else spec).model_copy(update={"votes": VoteColumns()}), []
+        return Entry((named if text else spec).model_copy(update={"votes": VoteColumns()}))
     if _is_bare_list(sheet):
         columns = VoteColumns(item="id", label="label")
-        return spec.model_copy(update={"header": ["id", "label"], "votes": columns}), []
+        return Entry(spec.model_copy(update={"header": ["id", "label"], "votes": columns}))
     spec = spec.model_copy(update={"comments": _comment_columns(sheet, text, reading)})
     reading = replace(reading, spec=spec)
-    candidates = _candidates(sheet, spec.comments, reading)
+    item = None if spec.comments else _item(sheet, reading)
+    candidates = [c for c in _candidates(sheet, spec.comments, reading) if c != item]
+    doubts = _doubts(sheet, candidates, reading)
+    candidates = [column for column in candidates if column not in doubts]
     found = _vote_columns(sheet, candidates, reading)
     table = found and VoteTable.of(sheet, found, reading)
     used = {c for q in (table.questions() if table else ()) for c in (q.column, *q.ticks)}
     if not found and not spec.comments:
         raise IcefireError(
             f"{path.name}: no column looks like comments or labels. Name the comments' column "
-            "with --text-column."
+            'with --text-column, or call the labels\' column "label".'
         )
-    return spec.model_copy(update={"votes": found}), [c for c in candidates if c not in used]
+    unread = [column for column in candidates if column not in used]
+    entry = Entry(spec.model_copy(update={"votes": found}), sheet, unread, doubts)
+    if item:
+        entry.change_votes(item=item)
+    return entry
+
+
+def _item(sheet: Sheet, reading: Reading) -> str | None:
+    """In a table without texts, where no usual header names the item."""
+    annotator = find_column(sheet, reading.columns, "annotator")
+    is_named = find_column(sheet, reading.columns, "item")
+    return None if is_named else numbering(sheet, None, annotator)
+
+
+def _doubts(sheet: Sheet, candidates: list[str], reading: Reading) -> dict[str, str]:
+    """A header such as "label" or "rating" leaves none."""
+    label = find_column(sheet, reading.columns, "label")
+    found = {c: doubt(sheet, c, reading.language) for c in candidates if c != label}
+    return {column: reason for column, reason in found.items() if reason}
 
 
 def _is_bare_list(sheet: Sheet) -> bool:
@@ -57,7 +88,7 @@ def _is_bare_list(sheet: Sheet) -> bool:
 
 
 def _comment_columns(sheet: Sheet, text: str | None, reading: Reading) -> CommentColumns | None:
-    text = text or _text_column(sheet)
+    text = text or sheet.find(*HEADERS["text"]) or wordiest(sheet)
     if text is None:
         return None
     found: dict[str, object] = dict(find_columns(sheet, CommentColumns(text=text)))
@@ -69,21 +100,11 @@ def _comment_columns(sheet: Sheet, text: str | None, reading: Reading) -> Commen
     annotator = find_column(sheet, reading.columns, "annotator")
     if "id" in found and _numbers_rows(sheet, str(found["id"]), str(found["text"]), annotator):
         found["id"] = ""
+    elif "id" not in found and (numbers := numbering(sheet, str(found["text"]), annotator)):
+        found["id"] = numbers
     if pc.mean(pc.match_substring_regex(column, TAG).cast("int8")).as_py() > 0.1:
         found["html"] = True
     return CommentColumns.model_validate(found)
-
-
-def _text_column(sheet: Sheet) -> str | None:
-    """Under a usual header, or else the column of several words that repeats itself least."""
-    if usual := sheet.find(*HEADERS["text"]):
-        return usual
-    wordy = {}
-    for header, column in zip(sheet.columns, sheet.table.columns, strict=True):
-        phrases = column.filter(pc.match_substring_regex(column, r"\pL.* .* .*\pL"))
-        if header and len(phrases) > len(sheet) / 3:
-            wordy[header] = len(column.unique()), pc.sum(pc.utf8_length(column)).as_py()
-    return max(wordy, key=wordy.__getitem__, default=None)
 
 
 def _conversation(sheet: Sheet) -> str | None:

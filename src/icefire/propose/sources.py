@@ -1,6 +1,7 @@
 """The entries of a user's files in a proposed recipe."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -34,12 +35,17 @@ def describe(path: Path, text: str | None, language: str) -> Entry:
     if not is_export and is_table(path, language):
         return describe_table(path, text, reading)
     comments = CommentColumns(text=text)
-    if is_export or votes.holds_votes(files, reading):
-        return SourceFile(name=name, votes=VoteColumns(), comments=comments if text else None), []
-    return SourceFile(name=name, comments=comments), []
+    if not is_export and not votes.holds_votes(files, reading):
+        return Entry(SourceFile(name=name, comments=comments))
+    entry = Entry(SourceFile(name=name, votes=VoteColumns(), comments=comments if text else None))
+    if not is_export and (table := votes.first_table(files)):
+        first = describe_table(table, text, reading)
+        if first.doubts:  # so the folder's columns cannot be left to be recognised
+            entry = replace(first, spec=first.spec.model_copy(update={"name": name}), sheet=None)
+    return entry
 
 
-def with_splits(files: list[Entry]) -> list[Entry]:
+def add_splits(files: list[Entry]) -> None:
     """Files called train and test are the source's official splits."""
 
     def split_of(spec: SourceFile) -> str | None:
@@ -49,24 +55,22 @@ def with_splits(files: list[Entry]) -> list[Entry]:
         )
         return next(fitting, None)
 
-    if len({split_of(spec) for spec, _ in files} - {None}) < 2:
-        return files
-    return [(spec.model_copy(update={"split": split_of(spec)}), unread) for spec, unread in files]
+    if len({split_of(file.spec) for file in files} - {None}) > 1:
+        for file in files:
+            file.spec = file.spec.model_copy(update={"split": split_of(file.spec)})
 
 
 def named_answers(draft: Draft, parts: list[Corpus]) -> pa.Table:
     """A file that names no task answers the one of another file whose labels it uses."""
     tables = [part.answers for part in parts]
     named = observe(pa.concat_tables([ANSWERS.empty_table(), *tables]))
-    for index, (spec, unread) in enumerate(draft.files):
+    for index, file in enumerate(draft.files):
+        spec = file.spec
         if not (spec.votes and spec.votes.label and not spec.votes.task):
             continue
         labels = set(pc.list_flatten(tables[index]["labels"]).to_pylist())
         fitting = [t.name for t in named if t.name != UNNAMED_TASK and labels <= set(t.counts)]
         if len(fitting) == 1 and labels:
-            columns = spec.votes.model_copy(
-                update={"label": None, "tasks": {fitting[0]: spec.votes.label}}
-            )
-            draft.files[index] = spec.model_copy(update={"votes": columns}), unread
+            file.change_votes(label=None, tasks={fitting[0]: spec.votes.label})
             tables[index] = with_columns(tables[index], task=[fitting[0]] * len(tables[index]))
     return pa.concat_tables([ANSWERS.empty_table(), *tables])

@@ -21,7 +21,7 @@ class Observed:
 
     name: str
     answers: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # by item and annotator
-    counts: Counter[str] = field(default_factory=Counter)  # by label, in its first spelling
+    counts: Counter[str] = field(default_factory=Counter)  # by label, in its commonest spelling
     several: int = 0  # answers with more than one label
     has_spans: bool = False
 
@@ -48,13 +48,13 @@ class Observed:
 
 def observe(answers: pa.Table) -> list[Observed]:
     found: dict[str, Observed] = {}
-    spelt: dict[tuple[str, str], str] = {}
+    spelt = _commonest_spellings(answers)
     rows = rows_of(answers, "item", "annotator", "task", "labels", "spans")
     for item, annotator, task, labels, spans in rows:
         seen = found.setdefault(fold(task), Observed(task))
         given = [*labels, *(span["kind"] for span in spans)]
         given = [
-            spelt.setdefault((seen.name, fold(g)), g.strip()) for g in given if g and g.strip()
+            spelt.setdefault((fold(task), fold(g)), g.strip()) for g in given if g and g.strip()
         ]
         seen.counts.update(given)
         seen.several += len(set(labels)) > 1
@@ -68,6 +68,13 @@ def observe(answers: pa.Table) -> list[Observed]:
                 "text. Rename that column, or write the recipe from a --template."
             )
     return [seen for seen in found.values() if seen.answers]
+
+
+def _commonest_spellings(answers: pa.Table) -> dict[tuple[str, str], str]:
+    rows = rows_of(answers, "task", "labels")
+    counts = Counter((task, label.strip()) for task, labels in rows for label in labels)
+    rarest_first = reversed(counts.most_common())
+    return {(fold(task), fold(label)): label for (task, label), _ in rarest_first}
 
 
 def match(observed: list[Observed], tasks: Mapping[str, Task], chosen: bool) -> dict[str, str]:

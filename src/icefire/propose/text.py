@@ -8,9 +8,22 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
+from icefire.privacy.names import LANGUAGES
 from icefire.recipe.files import SourceFile
+from icefire.tables import Sheet
 
-Entry = tuple[SourceFile, list[str]]  # with the columns that may hold labels but are not read
+
+@dataclass(eq=False)
+class Entry:
+    spec: SourceFile
+    sheet: Sheet | None = None
+    unread: list[str] = field(default_factory=list)  # columns that may hold labels
+    doubts: dict[str, str] = field(default_factory=dict)  # why a column was left out
+    holder: "Entry | None" = None  # of the comments that its votes are about
+
+    def change_votes(self, **settings: object) -> None:
+        votes = self.spec.votes and self.spec.votes.model_copy(update=settings)
+        self.spec = self.spec.model_copy(update={"votes": votes})
 
 
 @dataclass
@@ -23,11 +36,18 @@ class Draft:
     counts: dict[str, Mapping[str, int]] = field(default_factory=dict)  # of labels, by task
     unmapped: dict[str, list[str]] = field(default_factory=dict)  # labels outside the template
 
+    @property
+    def has_name_model(self) -> bool:
+        return self.language in LANGUAGES
+
     def __str__(self) -> str:
         environment = Environment(trim_blocks=True, lstrip_blocks=True, undefined=StrictUndefined)
         environment.filters |= {"toml": _value, "key": _key, "settings": _settings}
         template = Path(__file__).with_name("recipe.toml.jinja").read_text(encoding="utf-8")
-        return environment.from_string(template).render(vars(self)) + "\n"
+        return (
+            environment.from_string(template).render(vars(self), has_name_model=self.has_name_model)
+            + "\n"
+        )
 
 
 def _settings(spec: SourceFile) -> Iterator[tuple[str, object]]:

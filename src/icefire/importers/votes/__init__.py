@@ -1,7 +1,7 @@
 """Read the votes in a file, a zip or a folder, whatever tool wrote them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from icefire.corpus import Corpus, rows_of, with_columns
 from icefire.errors import IcefireError, raise_together
 from icefire.importers.comments import facepager
+from icefire.importers.copies import is_copy, twin_faults
 from icefire.importers.votes import inception, platforms, tools
 from icefire.importers.votes.annotators import is_unsigned, owner, sign_answers, sign_responses
 from icefire.importers.votes.guess import complete
@@ -30,6 +31,7 @@ WHAT_TO_EXPORT = (
     "JSONL from doccano or Prodigy; Argilla's or Potato's output folder; an INCEpTION "
     "project with XMI, JSON or TSV 3; or the full results from MTurk, Appen or Toloka."
 )
+NO_IDS = "tables without a column of ids"
 
 
 def read_votes(
@@ -39,11 +41,17 @@ def read_votes(
     language: str = "en",
 ) -> Corpus:
     """Labels and tasks come as the file spells them, with the texts where it has any."""
-    reading = Reading(spec, tasks or {}, language)
-    files = members(path)
-    corpus = read_export(files, reading) or _read_tables(path, files, reading)
+    reading = Reading(spec, tasks or {}, language, is_alone=spec is None)
+    return read_members(str(path), members(path), lambda _: reading)
+
+
+def read_members(
+    where: str, files: list[Member], reading_of: Callable[[Member], Reading]
+) -> Corpus:
+    corpus = read_export(files, reading_of(files[0])) if files else None
+    corpus = corpus or _read_tables(where, files, reading_of)
     if not len(corpus.answers):
-        raise IcefireError(f"{path}: there is no answer in it. {WHAT_TO_EXPORT}")
+        raise IcefireError(f"{where}: there is no answer in it. {WHAT_TO_EXPORT}")
     return corpus
 
 
@@ -92,10 +100,14 @@ def read_sheet(table: VoteTable, member: Member, files: Sequence[Member]) -> Cor
     return _finish(Corpus(table.texts(), answers=answers), reading)
 
 
+def first_table(files: list[Member]) -> Path | None:
+    tables = (file.path for file in files if file.path and file.suffix in SUFFIXES)
+    return next((path for path in tables if path.suffix.lower() != ".txt"), None)
+
+
 def holds_votes(files: list[Member], reading: Reading) -> bool:
     """Whether a folder is one of tables with votes, going by the first."""
-    tables = (file.path for file in files if file.path and file.suffix in SUFFIXES)
-    first = next((path for path in tables if path.suffix.lower() != ".txt"), None)
+    first = first_table(files)
     return first is not None and find_votes(open_table(first, reading), reading) is not None
 
 
@@ -106,37 +118,47 @@ def no_votes(sheet: Sheet) -> IcefireError:
     )
 
 
-def _read_tables(path: Path, files: list[Member], reading: Reading) -> Corpus:
+def _read_tables(
+    where: str, files: list[Member], reading_of: Callable[[Member], Reading]
+) -> Corpus:
     if len(files) > 1:
         files = [file for file in files if file.suffix not in (".md", ".txt")]  # notes
     tables = [file for file in files if file.suffix in TABLES]
     if not tables:
-        raise IcefireError(f"{path}: icefire cannot read votes from this. {WHAT_TO_EXPORT}")
-    parts = [Corpus(notes=Counter({"files that are not tables": len(files) - len(tables)}))]
+        raise IcefireError(f"{where}: icefire cannot read votes from this. {WHAT_TO_EXPORT}")
+    parts, without_ids = {}, []
     for file in tables:
         if file.path is None:
-            raise IcefireError(f"{path}: it holds tables. Unzip it, and give the folder.")
-        fresh = Reading(reading.spec, reading.tasks, reading.language)
-        sheet = open_table(file.path, fresh)
-        sheet = replace(sheet, name=file.place)
+            raise IcefireError(f"{where}: it holds tables. Unzip it, and give the folder.")
+        fresh = replace(reading_of(file), dropped=Counter(), notes=Counter(), faults=[])
+        sheet = replace(open_table(file.path, fresh), name=file.place)
         table = find_votes(sheet, fresh)
         if table is None:
             raise no_votes(sheet)
-        parts.append(read_sheet(table, file, tables))
-    corpus = Corpus.join(parts)
-    return replace(corpus, comments=_one_text_each(corpus.comments, path))
+        parts[file.path] = read_sheet(table, file, tables)
+        without_ids += [file.place] if fresh.is_alone and not table.parts["item"] else []
+    raise_together(twin_faults(parts.items()))
+    if 0 < len(without_ids) < len(tables):
+        raise IcefireError(
+            f"{without_ids[0]}: it has no column of ids, and other files have, so their votes "
+            "cannot be matched. Give all of them ids, or none."
+        )
+    notes = {"files that are not tables": len(files) - len(tables), NO_IDS: len(without_ids)}
+    corpus = Corpus.join(parts.values()).note(notes)
+    return replace(corpus, comments=_one_text_each(corpus.comments, where))
 
 
-def _one_text_each(comments: pa.Table, path: Path) -> pa.Table:
+def _one_text_each(comments: pa.Table, where: str) -> pa.Table:
     """Ids that start again in each file or round would pool the votes on different texts."""
     first: dict[str, tuple[int, str]] = {}
     clashes = set()
     for row, (item, text) in enumerate(rows_of(comments, "id", "text")):
-        if first.setdefault(item, (row, fold(text)))[1] != fold(text):
+        earlier = first.setdefault(item, (row, text))[1]
+        if not (is_copy(text, earlier) or is_copy(earlier, text)):
             clashes.add(item)
     if clashes := {item for item in clashes if not item.startswith(BATCH_PREFIX)}:
         raise IcefireError(
-            f"{path}: {len(clashes):,} of its item ids stand for more than one text. Give each "
+            f"{where}: {len(clashes):,} of its item ids stand for more than one text. Give each "
             "text an id of its own, or remove the ids."
         )
     return comments.take(pa.array((row for row, _ in first.values()), pa.int64()))

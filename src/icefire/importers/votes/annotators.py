@@ -20,8 +20,8 @@ def owner(member: Member, files: Sequence[Member], reading: Reading) -> str:
 
 
 def _usual_pattern(files: Sequence[Member], reading: Reading) -> str:
-    if reading.is_listed and len(files[0].name.parts) == 1:
-        # An annotator's name may not appear in a release, and this file's name does.
+    if reading.is_unnamed and len(files[0].name.parts) == 1:
+        # An annotator's name is masked in the texts, and this one may be any word.
         return f"source-{content_id(files[0].name.stem)[:6]}"
     folders = {file.name.parent for file in files}
     if len(folders) == 1:

@@ -21,6 +21,7 @@ from icefire.importers.votes.layout import (
     count_distinct,
     find_column,
     matches,
+    numbering,
     offset_columns,
     text_column,
 )
@@ -53,7 +54,7 @@ def complete(sheet: Sheet, columns: VoteColumns, reading: Reading) -> VoteColumn
         label = None
     is_long = label and find_column(sheet, columns, "task")
     found: dict[str, object] = {}
-    if named := {} if is_long else _named_for_tasks(sheet, reading):
+    if named := {} if is_long else named_for_tasks(sheet, reading):
         found = {"tasks": named}
     elif label or offset_columns(sheet, columns, reading):
         found = {"label": label}
@@ -80,7 +81,14 @@ def _with_keys(sheet: Sheet, columns: VoteColumns, reading: Reading) -> VoteColu
     # Beside a text, the user would be its author.
     if columns.annotator is None and not has_text and not sheet.find(*HEADERS["annotator"]):
         found["annotator"] = sheet.find("user", "user id", "username")
-    return columns.model_copy(update=found)
+    columns = columns.model_copy(update=found)
+    has_own_ids = reading.spec and reading.spec.comments and not reading.is_alone
+    if columns.item is None and not has_own_ids and not find_column(sheet, columns, "item"):
+        item = sheet.find(*reading.named.get("id", ()))
+        if reading.is_alone:
+            item = item or numbering(sheet, has_text, find_column(sheet, columns, "annotator"))
+        columns = columns.model_copy(update={"item": item})
+    return columns
 
 
 def _may_be_other_data(sheet: Sheet, column: str, reading: Reading) -> bool:
@@ -177,7 +185,7 @@ def per_task(sheet: Sheet, columns: list[str]) -> Columns:
     return tasks
 
 
-def _named_for_tasks(sheet: Sheet, reading: Reading) -> Columns:
+def named_for_tasks(sheet: Sheet, reading: Reading) -> Columns:
     found = {key: _columns_of(sheet, key, task) for key, task in reading.asked.items()}
     return {key: columns for key, columns in found.items() if columns}
 

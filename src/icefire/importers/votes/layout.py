@@ -19,7 +19,9 @@ OWN_IDS = ["item", "item id", "comment id", "text id", "tweet id", "id"]
 _HEADERS = {
     "item": f"{', '.join(OWN_IDS)}, instance id, example id, unit id",
     "annotator": "annotator, annotator id, annotator name, worker, worker id, workerid, rater, "
-    "rater id, coder, coder id, judge, labeler, labeller, reviewer, matsmaður, anotator",
+    "rater id, coder, coder id, judge, labeler, labeller, reviewer, matsmaður, anotator, "
+    "ocjenjivač, označivač, ocenjevalec, označevalec, vlerësuesi, annotatør, annotatör, annoterer, "
+    "annotateur, anotador, annotatore, anotátor, аннотатор, анотатор",
     "task": "task, task type, task name, subtask, question",
     "label": "label, labels, answer, vote, annotation, class, rating, response, judgement, "
     "judgment, spans, category, flokkur, oznaka, etiketa",
@@ -30,6 +32,8 @@ _HEADERS = {
     "flagged": "flagged",
 }
 HEADERS = {part: names.split(", ") for part, names in _HEADERS.items()}
+# Too short to know a header row by, and each file may number its own rows.
+NUMBER = r"#|n[or°º]?|numb?er|nummer|r\.? ?br?|(redni |zap\. )?(br|broj|št)|lp|č|row|index"
 
 
 class Question(NamedTuple):
@@ -48,6 +52,7 @@ def expected_headers(reading: Reading) -> list[str]:
         *(name for part in ("item", "annotator", "task", "label") for name in HEADERS[part]),
         *filter(None, (columns.item, columns.annotator, columns.task, columns.label)),
         *columns.annotators,
+        *(name for names in reading.named.values() for name in names),
         *comment_headers((reading.spec and reading.spec.comments) or CommentColumns()),
         *(column for column in columns.tasks.values() if isinstance(column, str)),
         *(name for key, task in reading.asked.items() for name in (key, *task.called)),
@@ -66,12 +71,48 @@ def text_column(sheet: Sheet, reading: Reading) -> str | None:
     """A "comment" that is seldom there, or differs between an item's rows, is an annotator's."""
     if reading.text:
         return sheet.require([reading.text])[0]
-    text, item = sheet.find(*COMMENT_HEADERS["text"]), find_column(sheet, reading.columns, "item")
+    text = sheet.find(*reading.named.get("text", ()), *COMMENT_HEADERS["text"])
+    if not text and reading.is_alone and not sheet.find(*HEADERS["item"], *HEADERS["task"]):
+        text = wordiest(sheet)
+        return text if text and count_distinct(sheet, [text]) > len(sheet) / 4 + 5 else None
+    item = find_column(sheet, reading.columns, "item")
     if not text or not item or "text" in fold(text):
         return text
     is_seldom = (pc.sum(pc.equal(sheet.table[text], "")).as_py() or 0) > len(sheet) / 2
     has_annotators = find_column(sheet, reading.columns, "annotator")
     return None if is_seldom or (has_annotators and varies(sheet, [item], text)) else text
+
+
+def wordiest(sheet: Sheet) -> str | None:
+    """The column of several words that repeats itself least."""
+    wordy = {}
+    for header, column in zip(sheet.columns, sheet.table.columns, strict=True):
+        phrases = column.filter(pc.match_substring_regex(column, r"\pL.* .* .*\pL"))
+        if header and len(phrases) > len(sheet) / 3:
+            wordy[header] = len(column.unique()), pc.sum(pc.utf8_length(column)).as_py()
+    return max(wordy, key=wordy.__getitem__, default=None)
+
+
+def numbering(sheet: Sheet, text: str | None, annotator: str | None) -> str | None:
+    """The column that numbers the comments: under "Nr" or the like, or first and counting up."""
+    headed = (column for column in sheet.columns if re.fullmatch(NUMBER, fold(column).rstrip(".")))
+    column = next(headed, None) or (sheet.columns[0] if _counts_up(sheet) else None)
+    if not column or column == text or not all(sheet.table[sheet.require([column])[0]].to_pylist()):
+        return None
+    ids = count_distinct(sheet, [column])
+    if not text:  # beside annotators, a number that never repeats is that of the vote
+        return column if (ids < len(sheet)) == bool(annotator) else None
+    needed = ids if annotator and ids == len(sheet) else 0.9 * ids
+    is_of_comments = count_distinct(sheet, [text]) >= needed and not varies(sheet, [column], text)
+    return column if is_of_comments else None
+
+
+def _counts_up(sheet: Sheet) -> bool:
+    cells = sheet.table[0].unique()
+    if len(cells) <= 10 or not pc.all(pc.match_substring_regex(cells, r"^[0-9]{1,9}$")).as_py():
+        return False
+    ends = pc.min_max(cells.cast("int64")).as_py()
+    return bool(ends["max"] - ends["min"] < 2 * len(cells))
 
 
 def count_distinct(sheet: Sheet, columns: list[str]) -> int:

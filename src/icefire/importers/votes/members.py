@@ -1,7 +1,7 @@
 """The files of an export: one file, a folder or a zip, which is read without being extracted."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from icefire.archives import Allowance, open_zip, unzipping
+from icefire.errors import IcefireError
 from icefire.files import check_readable
 
 
@@ -44,6 +45,17 @@ def members(path: Path) -> list[Member]:
         return _wanted([_on_disk(top / file.relative_to(path).as_posix(), file) for file in files])
     member = _on_disk(PurePosixPath(path.name), path)
     return unzipped(member) if member.suffix == ".zip" else [member]
+
+
+def members_of(paths: Sequence[Path]) -> list[Member]:
+    """Several files are read like a folder. Where their names are alike, their folders tell."""
+    paths = list({path.resolve(): path for path in paths}.values())
+    if len(paths) == 1:
+        return members(paths[0])
+    if packed := [path for path in paths if path.is_dir() or path.suffix.lower() == ".zip"]:
+        raise IcefireError(f"{packed[0]}: give one folder or zip by itself, or several files.")
+    depth = 1 if len({path.stem for path in paths}) == len(paths) else 2
+    return [_on_disk(PurePosixPath(*path.resolve().parts[-depth:]), path) for path in paths]
 
 
 def unzipped(member: Member) -> list[Member]:

@@ -1,7 +1,7 @@
 """What the reader of any format is told, and the counts that it keeps."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -20,7 +20,9 @@ class Reading:
     spec: SourceFile | None = None
     tasks: Mapping[str, Task] = field(default_factory=dict)  # empty without a recipe
     language: str = "en"
-    is_listed: bool = False  # the recipe, and so the card, gives the file's own name
+    is_unnamed: bool = False  # the file's name is no annotator's
+    named: Mapping[str, list[str]] = field(default_factory=dict)  # see `named_headers`
+    is_alone: bool = False  # no other files or store hold the comments
     layout: VoteColumns | None = None  # the recipe's settings, once a table has completed them
     dropped: Counter[str] = field(default_factory=Counter)  # answers, by reason
     notes: Counter[str] = field(default_factory=Counter)
@@ -75,6 +77,18 @@ class Reading:
         """The task of answers that do not name theirs: the only one that they can belong to."""
         fitting = [key for key, task in self.asked.items() if (task.kind == "span") == spans]
         return fitting[0] if len(fitting) == 1 and not self.task(name) else name
+
+
+def named_headers(files: Iterable[SourceFile]) -> dict[str, list[str]]:
+    """The headers that a recipe's files have for each part of a comment, and for the annotator."""
+    named: dict[str, list[str]] = {}
+    for file in files:
+        parts = file.comments.model_dump(exclude={"html", "date_order"}) if file.comments else {}
+        voted = {"id": file.votes.item, "annotator": file.votes.annotator} if file.votes else {}
+        for part, header in (*parts.items(), *voted.items()):
+            if header:
+                named.setdefault(part, []).append(header)
+    return named
 
 
 def _plain(name: str) -> str:

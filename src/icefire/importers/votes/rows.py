@@ -45,9 +45,10 @@ class Rows:
             self.sheet.check_ids(column)
             return self.names("item")
         if self.parts["text"]:
-            return pa.array(row_ids(self.sheet, comments or CommentColumns()), TEXT)
-        if columns.annotators and not self.reading.has_recipe:
-            return pa.array(map(str, self.sheet.numbers), TEXT)
+            copies = CommentColumns(text=self.parts["text"], id=columns.item)
+            return pa.array(row_ids(self.sheet, comments or copies), TEXT)
+        if columns.annotators and self.reading.is_alone:
+            return pa.array((f"row {number}" for number in self.sheet.numbers), TEXT)
         raise IcefireError(
             f'{self.sheet.name}: no column says which item a vote is about. Call it "item", or '
             'name it with votes = { item = "HEADER" } in a recipe.'
