@@ -110,7 +110,8 @@ class _Scan:
             texts = [text for text in texts if not _SITE.fullmatch(text)]
         passed = self._known.passed
         texts = [text for text in texts if _digest(text) not in passed]
-        for text, finds in zip(texts, self._finder.find_certain(texts), strict=True):
+        found = self._finder.find_certain(texts) if texts else []
+        for text, finds in zip(texts, found, strict=True):
             if not finds:
                 passed.add(_digest(text))
             elif text not in self._prose and not self._is_plain_english(text):  # such as a label
