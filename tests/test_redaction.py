@@ -105,3 +105,9 @@ def test_a_lost_or_damaged_key_is_not_replaced(tmp_path):
     (tmp_path / "key").write_text("icefire-key-1:abc")
     with pytest.raises(IcefireError, match="damaged"):
         Key.load(tmp_path)
+
+
+def test_a_handle_of_ordinary_words_is_masked_in_any_thread():
+    corpus = Corpus.of([Comment("1", "as green_tree_31 said, a green tree 31 feet high")])
+    masked = redact(corpus, "en", Privacy(model="none"), names=["green_tree_31"]).comments["text"]
+    assert masked[0].as_py() == "as [PERSON_1] said, a green tree 31 feet high"

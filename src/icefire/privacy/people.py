@@ -118,7 +118,8 @@ def distinctive(mentions: Mapping[int, list[Mention]], batch: Batch, model: Name
             tells = words[0] in personal and not common.issuperset(written)
         else:
             is_unusual = any(is_name_word(word) and word not in common for word in words)
-            tells = is_unusual or all(map(str.istitle, written))
+            is_handle = "_" in batch.texts[row][start:end]
+            tells = is_unusual or is_handle or all(map(str.istitle, written))
         if tells:
             found[row].append(Find(start, end, PERSON))
     return found
