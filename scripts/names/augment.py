@@ -14,8 +14,10 @@ from lexicons import FAMILY, GIVEN, INFLECTED, PLACE, SURELY_PERSON, SURELY_THIN
 from icefire.privacy.names.lexicon import Fact
 
 TEMPLATES = Path(__file__).parent / "comments"
-RENAME = 0.3
+RENAME = 0.5
+VARY, COIN = 0.3, 0.15  # of the stretches without a name, then of their words
 WORD = re.compile(r"[^\W\d_]{3,}")
+INNER_WORD = re.compile(r"(?<=[\w,] )[^\W\d_]{5,}")
 
 
 class Commenter:
@@ -23,7 +25,7 @@ class Commenter:
 
     A template that ends in … opens a comment, and one that starts with … closes it.
     {a|b} is a choice. The slots for people are NAME, FULL, FORM (inflected), USER and ALIEN
-    (foreign); the others are PLACE, THING, NAMESAKE (a name that means no person) and WORDS.
+    (foreign); the others are PLACE, THING, NAMESAKE (a name that means no person), ODD and WORDS.
     """
 
     def __init__(self, language: str, table: Table, random: Random) -> None:
@@ -60,7 +62,10 @@ class Commenter:
         return self.random.choice(self.pools[self.random.choice(pools)])
 
     def _rename(self, sentence: Sentence) -> Sentence:
-        """Swap names for others, mostly with the same ending and so the same case."""
+        """Swap names for others, mostly with the same ending and so the same case.
+
+        Other words are swapped too, or every unfamiliar word would seem to be a person.
+        """
 
         def swap(word: re.Match[str]) -> str:
             rhymes = self.rhymes.get(word[0][-2:])
@@ -68,18 +73,24 @@ class Commenter:
                 self.random.choice(rhymes) if rhymes and self._chance(0.6) else self._pick("world")
             )
 
-        return [
-            Stretch(WORD.sub(swap, text), label)
-            if label == "PERSON" and self._chance(RENAME)
-            else Stretch(text, label)
-            for text, label in sentence
-        ]
+        def vary(word: re.Match[str]) -> str:
+            return self._odd_word() if word[0].islower() and self._chance(COIN) else word[0]
+
+        renamed = []
+        for text, label in sentence:
+            if label == "PERSON" and self._chance(RENAME):
+                text = WORD.sub(swap, text)
+            elif not label and self._chance(VARY):
+                text = INNER_WORD.sub(vary, text)
+            renamed.append(Stretch(text, label))
+        return renamed
 
     def _fill(self, templates: list[str]) -> Sentence:
         pick = self.random.choice
         text = re.sub(r"{(.*?)}", lambda choice: pick(choice[1].split("|")), pick(templates))
         text = re.sub("PLACE|THING|NAMESAKE", lambda slot: self._pick(slot[0].lower()), text)
         text = re.sub("WORDS", lambda _: self._babble(), text)
+        text = re.sub("ODD", lambda _: self._odd_word(), text)
         parts = re.split("(NAME|FULL|FORM|USER|ALIEN)", text[:1].upper() + text[1:])
         return [
             Stretch(self._name(part), "PERSON") if index % 2 else Stretch(part)
@@ -91,6 +102,14 @@ class Commenter:
         words = [self._pick("word", "word", "rare") for _ in range(self.random.randint(2, 7))]
         typed = (self._misspell(w) if len(w) > 4 and self._chance(0.15) else w for w in words)
         return " ".join(typed).lower()
+
+    def _odd_word(self) -> str:
+        """What few dictionaries hold, like slang, insults, compounds and drawn-out words."""
+        first, second = self._pick("word", "rare"), self._pick("word", "rare")
+        at = self.random.randrange(len(first))
+        drawn_out = first[:at] + first[at] * self.random.randint(2, 4) + first[at:]
+        blend = first[: len(first) // 2 + 1] + second[len(second) // 2 :]
+        return self.random.choice([self._pick("rare"), first + second, blend, drawn_out]).lower()
 
     def _name(self, slot: str) -> str:
         pick = self.random.choice

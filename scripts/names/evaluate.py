@@ -1,6 +1,7 @@
-"""Measure how well the anonymiser finds names: evaluate.py --data DIR [--part tune].
+"""Measure how well the anonymiser finds names: evaluate.py --data DIR.
 
-The held-out figures are also written beside the models, for dataset cards to quote.
+The shipped network has learned from every labelled sentence, so this runs the trial network that
+build.py fits without the held-out parts. It writes the figures that dataset cards quote.
 """
 
 import argparse
@@ -14,7 +15,9 @@ from corpora import Sentence, Stretch, text_of
 from keyboards import unaccented
 
 from icefire.privacy import Anonymiser
-from icefire.privacy.names.tagger import MEASURED
+from icefire.privacy.names import tagger
+
+TRIAL_NETWORK = Path(__file__).parents[2] / ".names_cache" / "network.npz"
 
 Finder = Callable[[list[str]], Sequence[Sequence[Sequence[Any]]]]  # start, end and kind per find
 
@@ -59,17 +62,23 @@ def cell(find: Finder, sentences: list[Sentence], typing: str) -> str:
     return "/".join(f"{100 * share:.0f}" for share in score(find, sentences, typing))
 
 
-def report(data: Path, part: corpora.Part) -> None:
+def evaluate(data: Path) -> None:
+    tagger.NETWORK = TRIAL_NETWORK
+    _report(data)
+    _write_card_figures(data)
+
+
+def _report(data: Path) -> None:
     print("| set | names |", " | ".join(TYPING), "|\n|---|---|" + "---|" * len(TYPING))
     for language, names in corpora.SETS.items():
         find = Anonymiser(language).find
         for name in names:
-            sentences = corpora.read(data, name, part)
+            sentences = corpora.read(data, name, "held-out")
             cells = " | ".join(cell(find, sentences, typing) for typing in TYPING)
             print(f"| {name} | {count_names(sentences)} | {cells} |")
 
 
-def write_card_figures(data: Path) -> None:
+def _write_card_figures(data: Path) -> None:
     figures = {}
     for name, genre in GENRES.items():
         language, sentences = name[:2], corpora.read(data, name, "held-out")
@@ -77,17 +86,16 @@ def write_card_figures(data: Path) -> None:
         figures[language] = {
             "recall": round(recall, 3),
             "precision": round(precision, 3),
-            "method": f"{count_names(sentences)} names in {len(sentences)} held-out {genre}; "
+            "method": f"{count_names(sentences)} names in {len(sentences)} held-out {genre}, "
+            "with the model trained again without them; "
             "a name counts as found when every letter is masked",
         }
-    MEASURED.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
+    tagger.MEASURED.write_text(json.dumps(figures, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data", type=Path, required=True, help="the folder of labelled sets")
-    parser.add_argument("--part", choices=["tune", "held-out"], default="held-out")
-    arguments = parser.parse_args()
-    report(arguments.data, arguments.part)
-    if arguments.part == "held-out":
-        write_card_figures(arguments.data)
+    if not TRIAL_NETWORK.exists():
+        parser.error("There is no trial network. Run build.py first.")
+    evaluate(parser.parse_args().data)

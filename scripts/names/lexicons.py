@@ -4,9 +4,11 @@ import random
 import re
 from collections import Counter, defaultdict
 from functools import partial
+from itertools import compress
 from pathlib import Path
 
 import corpora
+import icelandic
 import numpy as np
 import vectors
 import wordfreq
@@ -15,7 +17,7 @@ from keyboards import unaccented
 from numpy.typing import NDArray
 from sklearn.cluster import MiniBatchKMeans
 from vectors import ORDINARY, OTHER_NAME, PERSON, Teacher
-from wordlists import Lists, lists_for, spacy_table, words_in, world_names
+from wordlists import Lists, lists_for, ordinary_forms, spacy_table, words_in, world_names
 
 from icefire.privacy.names.lexicon import Fact, Lexicon
 from icefire.privacy.names.network import Floats
@@ -55,7 +57,35 @@ def build_tables(data: Path) -> dict[str, Table]:
             facts[:, Fact.LOCAL_PERSON] = local[language].judge(words)
         tables[language] = words, facts
     _add_clusters(tables)
+    for language in ("is", "en"):
+        tables[language] = _with_rare_forms(language, tables[language])
+    _add_groups(tables, english)
     return tables
+
+
+def _with_rare_forms(language: str, table: Table) -> Table:
+    """Add the words of which only a dictionary knows anything: that they are ordinary."""
+    words, facts = table
+    forms = ordinary_forms(language)
+    if language == "is":
+        forms |= icelandic.other_forms(compress(words, facts[:, Fact.FREQUENCY]))
+    rare = sorted(words_in(filter(str.isalpha, forms)) - set(words))
+    rows = np.zeros((len(rare), len(Fact)), np.uint8)
+    rows[:, [Fact.COMMON, Fact.CASING]] = 1, 4
+    return words + rare, np.vstack([facts, rows])
+
+
+def _add_groups(tables: dict[str, Table], english: list[str]) -> None:
+    groups = dict(zip(english, vectors.groups("en", [w.title() for w in english]), strict=True))
+    for language, (words, facts) in tables.items():
+        facts[:, Fact.ENGLISH_GROUP] = [groups.get(word, 0) for word in words]
+        if language == "is":
+            facts[:, Fact.TITLE_GROUP] = list(map(icelandic.name_code, words))
+            facts[:, Fact.LOWER_GROUP] = list(map(icelandic.word_code, words))
+        if language in ("hr", "da"):
+            facts[:, Fact.TITLE_GROUP] = vectors.groups(language, [w.title() for w in words])
+        if language in ("en", "da"):
+            facts[:, Fact.LOWER_GROUP] = vectors.groups(language, words)
 
 
 def _famous() -> dict[str, int]:

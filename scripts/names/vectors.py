@@ -11,6 +11,7 @@ import spacy
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
+from sklearn.cluster import MiniBatchKMeans
 from tokenizers import Tokenizer
 from torch.nn.functional import cross_entropy, embedding_bag
 
@@ -73,9 +74,13 @@ def spacy_vocabulary(language: str) -> spacy.vocab.Vocab:
 
 
 def monolingual(language: str, words: Sequence[str]) -> Floats:
-    """The direction of each capitalised word's vector, or zeros if it has none."""
+    return _directions(language, [word.title() for word in words])
+
+
+def _directions(language: str, spellings: Sequence[str]) -> Floats:
+    """The direction of each spelling's vector, or zeros if it has none."""
     vocabulary = spacy_vocabulary(language)
-    vectors = np.array([vocabulary.get_vector(word.title()) for word in words], np.float32)
+    vectors = np.array([vocabulary.get_vector(word) for word in spellings], np.float32)
     vectors *= 17 / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-6)  # unit variance
     return vectors
 
@@ -127,3 +132,12 @@ def _fit(vectors: Floats, kinds: Integers) -> torch.nn.Sequential:
         optimiser.step()
         schedule.step()
     return model.eval().requires_grad_(False)
+
+
+def groups(language: str, spellings: Sequence[str]) -> Integers:
+    """Codes from 1 that spellings with similar vectors share, or 0 where there is no vector."""
+    vectors = _directions(language, spellings)
+    known = vectors.any(1)
+    means = MiniBatchKMeans(255, batch_size=4096, random_state=0).fit(vectors[known][::3])
+    codes: Integers = (means.predict(vectors) + 1) * known
+    return codes

@@ -21,6 +21,9 @@ class Fact(IntEnum):
     LOCAL_PERSON = 8  # the same for its vector in this language
     CLUSTER = 9  # a group of words with similar meaning, shared between languages
     FAMOUS = 10  # whether an English tagger takes the word, alone, for a person or for a thing
+    ENGLISH_GROUP = 11  # a group of capitalised words that English uses alike
+    TITLE_GROUP = 12  # the same in this language; in Icelandic, the kind of proper noun
+    LOWER_GROUP = 13  # the same in lower case; in Icelandic, the word class
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ Each word is first judged alone, which clears most of them cheaply. Only the sus
 are judged again with their neighbours.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,13 +24,21 @@ _THREADS = ThreadpoolController()
 
 @dataclass(frozen=True)
 class Network:
-    embeddings: Floats
+    facts: Floats
+    spelling: Floats
     projection: Floats
     shapes: Floats
     alone: Floats
     context: Floats
     context_bias: Floats
     correction: Floats
+
+    @classmethod
+    def of(cls, language: str, weights: Mapping[str, Floats]) -> "Network":
+        """A layer is the language's own ("is.shapes") if it has one, and otherwise shared."""
+        keys = {layer.name: f"{language}.{layer.name}" for layer in fields(cls)}
+        layers = {name: weights[key if key in weights else name] for name, key in keys.items()}
+        return cls(**{name: layer.astype(np.float32) for name, layer in layers.items()})
 
     def predict(self, features: Features, kinds: Integers) -> Floats:
         """The probability that each token is part of a person's name."""
@@ -51,9 +60,11 @@ class Network:
 
     def _read(self, features: Features) -> Floats:
         """A vector for each token. All but its shape is worked out once per distinct word."""
-        words = self.embeddings.take(features.facts[0], 0)
-        for rows in (*features.facts[1:], *features.spelling):
-            words += self.embeddings.take(rows, 0)
+        words = self.facts.take(features.facts[0], 0)
+        for rows in features.facts[1:]:
+            words += self.facts.take(rows, 0)
+        for rows in features.spelling:
+            words += self.spelling.take(rows, 0)
         state: Floats = (np.maximum(words, 0) @ self.projection).take(features.word, 0)
         state += self.shapes.take(features.shape, 0)
         return np.maximum(state, 0, out=state)

@@ -15,14 +15,16 @@ from icefire.privacy.names.network import Floats, Network
 from icefire.privacy.names.tokens import Integers, Kind, Tokens
 
 MODELS = Path(__file__).parent / "models"
-MEASURED = MODELS / "measured.json"
+NETWORK, MEASURED = MODELS / "network.npz", MODELS / "measured.json"
 # The probability from which a word is masked. A leak is worse than a needless mask.
-THRESHOLDS = {"da": 0.08, "en": 0.3, "hr": 0.035, "is": 0.04, "sq": 0.08}
+THRESHOLDS = {"da": 0.05, "en": 0.3, "hr": 0.03, "is": 0.08, "sq": 0.09}
 LANGUAGES = tuple(THRESHOLDS)
 
 BATCH_CHARACTERS = 100_000  # bounds memory, and keeps the arrays in the processor's cache
 _NEIGHBOUR_SHARE = 0.5  # of the threshold: half a name is a leak, so a name's neighbours need less
 _MIDDLE_SHARE = 0.1  # and a word between two names still less
+_HYPHEN_SHARE = 0.01  # and one that a hyphen joins to a name hardly any
+_USUAL_LENGTH = 6  # a longer word needs more than the threshold, as a needless mask costs more text
 
 
 class Name(NamedTuple):
@@ -32,7 +34,7 @@ class Name(NamedTuple):
 
 
 class Measured(NamedTuple):
-    """Shares from 0 to 1, on sentences that neither training nor tuning saw."""
+    """Shares from 0 to 1, on sentences that were left out of a trial training."""
 
     recall: float
     precision: float
@@ -58,8 +60,8 @@ class Tagger:
         with np.load(MODELS / f"{language}.npz", allow_pickle=False) as file:
             keys = np.cumsum(file["key_steps"], dtype=np.uint32)
             lexicon = Lexicon(keys, np.ascontiguousarray(file["facts"].T))
-        with np.load(MODELS / "network.npz", allow_pickle=False) as file:
-            network = Network(**{name: file[name].astype(np.float32) for name in file})
+        with np.load(NETWORK, allow_pickle=False) as file:
+            network = Network.of(language, file)
         return Tagger(language, lexicon, network, THRESHOLDS[language])
 
     def find(self, texts: Sequence[str]) -> list[list[Name]]:
@@ -108,13 +110,18 @@ def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
 def _join(tokens: Tokens, scores: Floats, threshold: float) -> tuple[Integers, Integers, Floats]:
     """The first token, last token and best score of each run of name words."""
     word = tokens.kind <= Kind.UPPER
-    member = word & (scores >= threshold * _NEIGHBOUR_SHARE)
+    length = tokens.end - tokens.start
+    shares = scores * word * _USUAL_LENGTH / (threshold * np.maximum(length, 3))
+    member = shares >= _NEIGHBOUR_SHARE
     between = np.roll(member, 1) & np.roll(member, -1)
-    member |= word & between & (scores >= threshold * _MIDDLE_SHARE)
+    member |= between & (shares >= _MIDDLE_SHARE)
     glued = tokens.start == np.roll(tokens.end, 1)
+    hyphen = (tokens.initial == ord("-")) & glued & np.roll(glued, -1)
+    joined = np.roll(hyphen & np.roll(member, 1), 1) | np.roll(hyphen & np.roll(member, -1), -1)
+    member |= joined & (shares >= _HYPHEN_SHARE)
     member |= (tokens.kind == Kind.DIGIT) & glued & np.roll(member, 1)  # anna84
 
-    after_initial = np.roll(tokens.end - tokens.start == 1, 1)
+    after_initial = np.roll(length == 1, 1)
     link = np.isin(tokens.initial, [ord(sign) for sign in "-'_"]) & np.roll(glued, -1)
     link |= (tokens.initial == ord(".")) & after_initial
     member |= link & glued & np.roll(member, 1) & np.roll(member, -1)
@@ -122,4 +129,5 @@ def _join(tokens: Tokens, scores: Floats, threshold: float) -> tuple[Integers, I
     first = np.flatnonzero(member & ~np.roll(member, 1))
     last = np.flatnonzero(member & ~np.roll(member, -1))
     best = np.maximum.reduceat(scores * (member & word), first)
-    return first[best >= threshold], last[best >= threshold], best[best >= threshold]
+    kept = np.maximum.reduceat(shares * member, first) >= 1
+    return first[kept], last[kept], best[kept]

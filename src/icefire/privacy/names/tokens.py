@@ -47,6 +47,7 @@ class Tokens:
         self.capitals = np.add.reduceat(kinds == Kind.UPPER, self.start, dtype=np.int32)
         self.text = np.cumsum(self.kind == Kind.EDGE) - 1
 
+        self._repeats = np.cumsum(letters == np.roll(letters, 2), dtype=np.int32)
         powers, self._inverses = _powers(len(letters).bit_length())
         self._sums = np.append(np.uint64(0), np.cumsum(letters * powers[: len(letters)]))
 
@@ -58,6 +59,10 @@ class Tokens:
         """The shorter, well-mixed hash that models store."""
         polynomial = self.fingerprint(start, end)
         return ((polynomial ^ polynomial >> 29) * np.uint64(_BASE) >> 32).astype(np.uint32)
+
+    def repeats(self, start: Integers, end: Integers) -> Integers:
+        """How many letters of each stretch equal the last but one, as in "haha" and "nooo"."""
+        return self._repeats[end - 1] - self._repeats[np.minimum(start + 1, end - 1)]
 
     def locate(self, first: Integers, last: Integers) -> tuple[Integers, Integers]:
         """Where the runs from token `first` to token `last` start and end in their own texts."""
