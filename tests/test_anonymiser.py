@@ -68,8 +68,25 @@ def test_courtesies_shouting_products_and_numbers_are_not_people(text):
 
 
 @pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "you nincompoop"),
+        ("en", "what zorblax"),
+        ("en", "Shut up you snorfwit, nooooo"),
+        ("is", "Þegiðu, helvítis kommúnistadrullusokkur"),
+        ("is", "Sandkassapólitíkin heldur áfram"),
+        ("da", "Hold kæft din klaphatsnarrøv"),
+        ("hr", "Ti si obični glupanderac"),
+    ],
+)
+def test_insults_and_compounds_that_no_dictionary_holds_are_not_people(language, text):
+    assert shipped(language).mask([text]) == [text]
+
+
+@pytest.mark.parametrize(
     ("language", "text", "expected"),
     [
+        ("is", "Hún hitti Kim Jong-Un í gær", "Hún hitti [PERSON_1] í gær"),
         ("is", "Flott grein.\nKv. Brunkolla", "Flott grein.\nKv. [PERSON_1]"),
         ("is", "flott grein kv sigga :)", "flott grein kv [PERSON_1] :)"),
         ("is", "Sæll Zorblax, þetta er rétt", "Sæll [PERSON_1], þetta er rétt"),
