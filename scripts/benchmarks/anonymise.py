@@ -111,13 +111,13 @@ def identifiers(data: Path, peer: Tool) -> None:
 
 
 def names(data: Path, peer: Tool) -> None:
-    print("\n| held-out set, recall/precision | icefire | lower case | Presidio | lower case |")
-    for language, sets in corpora.SETS.items():
-        tools = (Anonymiser(language).find, peer)
+    """The shipped network has learned from these sentences; names/evaluate.py scores icefire."""
+    print("\n| Presidio's recall/precision | as written | lower case |")
+    for sets in corpora.SETS.values():
         for name in sets:
             sentences = corpora.read(data / "names", name, "held-out")
             typings = ("as written", "lower case")
-            cells = (cell(tool, sentences, typing) for tool in tools for typing in typings)
+            cells = (cell(peer, sentences, typing) for typing in typings)
             print(f"| {name} | {' | '.join(cells)} |")
 
 

@@ -11,6 +11,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from math import nan
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -157,7 +158,7 @@ def against_peer(experiment: Experiment) -> Result:
 
 
 def show(result: Result, more: str = "") -> None:
-    accuracy, (low, high) = result.metrics["accuracy"], result.interval
+    accuracy, (low, high) = result.metrics["accuracy"], result.interval or (nan, nan)
     print(f"{result.dataset}:{result.task}, {result.model} {result.settings or ''}")
     print(
         f"  {result.score:.4f} ± {result.standard_error or 0:.3f} ({low:.3f} to {high:.3f}) on "
@@ -165,7 +166,7 @@ def show(result: Result, more: str = "") -> None:
         f"trained in {result.training_seconds} s{more}"
     )
     for other in result.comparisons:
-        low, high = other.difference_interval
+        low, high = other.difference_interval or (nan, nan)
         print(f"  {other.model}: {other.score:.4f}, behind by {low:+.3f} to {high:+.3f}")
 
 

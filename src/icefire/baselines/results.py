@@ -14,6 +14,8 @@ from icefire.baselines.model import Model
 from icefire.baselines.scores import f1, headline, mcnemar
 from icefire.release.manifest import BaselineFacts
 
+FEWEST_GROUPS = 10  # resampling fewer gives an interval that is far too narrow
+
 
 class Estimate(BaseModel):
     mean: float
@@ -32,7 +34,7 @@ class Comparison(BaseModel):
 
     model: str
     score: float
-    difference_interval: tuple[float, float]
+    difference_interval: tuple[float, float] | None
     only_this_right: int
     only_other_right: int
     mcnemar_p: float
@@ -116,11 +118,15 @@ def _estimate(runs: Sequence[Run], metric: str) -> Estimate:
 
 
 def _resampled(runs: Sequence[Run]) -> Floats:
-    """Every seed and every model meets the same samples of a fold."""
+    """Every seed and every model meets the same samples of a fold. Too few groups give none."""
+    if sum(len(np.unique(run.tally.groups)) for run in runs if run.seed == 0) < FEWEST_GROUPS:
+        return np.empty(0)
     return np.asarray(np.mean([run.tally.resampled(run.fold) for run in runs], axis=0))
 
 
-def _interval(samples: Floats) -> tuple[float, float]:
+def _interval(samples: Floats) -> tuple[float, float] | None:
+    if not len(samples):
+        return None
     low, high = np.percentile(samples, [2.5, 97.5])
     return float(low), float(high)
 

@@ -107,18 +107,16 @@ def _show(found: Sequence["Result"]) -> None:
             style="bold",
         )
         results.print(
-            f"  95% interval {result.interval[0]:.3f} to {result.interval[1]:.3f}, "
-            f"on {result.items:,} items {where}"
+            f"  95% interval {_range(result.interval)}, on {result.items:,} items {where}"
         )
         metrics = (
             f"{key.replace('_f1', ' F1')} {_told(value)}" for key, value in result.metrics.items()
         )
         results.print(f"  {', '.join(metrics)}")
         for other in result.comparisons:
-            low, high = other.difference_interval
             results.print(
-                f"  {other.model} scores {other.score:.3f}: a difference of {low:+.3f} to "
-                f"{high:+.3f}; McNemar's p = {other.mcnemar_p:.2g}"
+                f"  {other.model} scores {other.score:.3f}: the difference is "
+                f"{_range(other.difference_interval)}; McNemar's p = {other.mcnemar_p:.2g}"
             )
         rows = (
             (
@@ -129,6 +127,10 @@ def _show(found: Sequence["Result"]) -> None:
             for label, s in result.labels.items()
         )
         results.print(table(["label", "precision", "recall", "F1", "support"], rows))
+
+
+def _range(interval: tuple[float, float] | None) -> str:
+    return "{:.3f} to {:.3f}".format(*interval) if interval else "unknown (too few threads)"
 
 
 def _told(estimate: "Estimate") -> str:

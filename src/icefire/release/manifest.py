@@ -113,7 +113,7 @@ class BaselineFacts(BaseModel):
 
     score: float
     metric: str
-    interval: tuple[float, float]  # 95%, by bootstrap
+    interval: tuple[float, float] | None  # 95%, by bootstrap; None if there is too little to tell
     standard_error: float | None
     majority: float  # the score of always giving the commonest answer
     task: str
