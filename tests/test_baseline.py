@@ -193,6 +193,7 @@ def test_faults_say_what_to_do(icefire, built):
         (["opinions", "--model", "union"], "marks spans"),
         (["opinions", "--set", "epochs=1"], "--set is for transformers"),
         (["opinions", "--model", "a/b", "--set", "epoch=1"], 'Did you mean "epochs"'),
+        (["opinions", "--model", "data/modle"], "no such folder"),
         (["opinions", "--lexicon", "list.txt"], "--lexicon is for"),
         (["opinions", "--save", "data"], "other than a model"),
     ]:
