@@ -11,7 +11,7 @@ sample: $(VENV)/installed
 	data = load_dataset("ice_and_fire", "sentiment"); print(data); print(data["train"][0])'
 
 test: $(VENV)/installed
-	$(BIN)/python -m pytest --numprocesses auto --quiet
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --quiet
 
 wordpress: $(VENV)/installed
 	scripts/wordpress/serve.sh $(BIN)/python -m pytest --quiet tests/test_wordpress.py

@@ -133,6 +133,9 @@ def highlight(
     feedback: Annotated[
         str | None, typer.Option(metavar="CONTACT", help="An e-mail or web address for readers.")
     ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="DIR", help="A saved tagger, instead of the lexicon.")
+    ] = None,
 ) -> None:
     """Serve a page that highlights a lexicon's words in any pasted text.
 
@@ -141,11 +144,17 @@ def highlight(
     icefire highlight icelandic_bias --feedback words@example.org
     """
     from icefire.web import server
-    from icefire.web.highlight import highlight_app, tagger_of
+    from icefire.web.highlight import Tagger, highlight_app, tagger_of
 
     job, public = _job(name, data, sample), server.public_origin(address)
     with server.listen(port) as listener:
-        pages = highlight_app(job, tagger_of(job), feedback, public)
+        if model:
+            from icefire.baselines.suggesting import marker  # slow to import
+
+            tagger = Tagger(*marker(model, job.recipe))
+        else:
+            tagger = tagger_of(job)
+        pages = highlight_app(job, tagger, feedback, public)
         typer.echo(f"{public or server.local_origin(listener.getsockname()[1])}/")
         _tell(job, "Pasted text is neither stored nor logged.")
         server.serve(pages, listener)

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field
 from icefire.errors import IcefireError, raise_together
 from icefire.recipe.annotation import Annotation
 from icefire.recipe.base import Settings, read_toml, validate
-from icefire.recipe.checks import Check, check_faults
 from icefire.recipe.baselines import FineTuning
+from icefire.recipe.checks import Check, check_faults
 from icefire.recipe.files import SourceFile
 from icefire.recipe.lexicon import Labelling, labelling_faults
 from icefire.recipe.privacy import Privacy
