@@ -134,20 +134,37 @@ def erase(job: Job, plan: Plan) -> None:
 
 def _rewrite(store: Store, erasures: Erasures) -> None:
     db = store.db
-    db.create_function("covers", 2, erasures.covers)
-    db.create_function("is_person", 1, erasures.is_person)
-    db.create_function("scrub", 2, lambda text, thread: text and erasures.scrub(text, thread))
-    db.execute("DELETE FROM comments WHERE covers(id, author)")
-    db.execute("UPDATE comments SET text = scrub(text, thread) WHERE text != scrub(text, thread)")
-    db.execute("UPDATE posts SET title = NULL, text = NULL, author = NULL WHERE is_person(author)")
-    db.execute("UPDATE posts SET title = scrub(title, id), text = scrub(text, id)")
+    for item, thread, author, text in db.execute(
+        "SELECT id, thread, author, text FROM comments"
+    ).fetchall():
+        if erasures.covers(item, author):
+            db.execute("DELETE FROM comments WHERE id = ?", [item])
+        elif (left := erasures.scrub(text, thread)) != text:
+            db.execute("UPDATE comments SET text = ? WHERE id = ?", [left, item])
+    for post in map(Post._make, db.execute("SELECT * FROM posts").fetchall()):
+        if (kept := erasures.admit(post)) and kept != post:
+            change = (
+                "UPDATE posts SET title = :title, text = :text, author = :author WHERE id = :id"
+            )
+            db.execute(change, kept._asdict())
     # Whatever table a feature adds, its rows about an erased item or annotator go too.
-    actions = {
-        "item": "DELETE FROM {} WHERE covers(item, NULL)",
-        "annotator": "DELETE FROM {} WHERE is_person(annotator)",
-        "note": "UPDATE {} SET note = scrub(note, NULL)",
-    }
-    columns = "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
-    for table, column in db.execute(columns).fetchall():
-        if column in actions:
-            db.execute(actions[column].format(table))
+    for table, item in _values(store, "item"):
+        if erasures.covers(item, None):
+            db.execute(f"DELETE FROM {table} WHERE item = ?", [item])
+    for table, annotator in _values(store, "annotator"):
+        if erasures.is_person(annotator):
+            db.execute(f"DELETE FROM {table} WHERE annotator = ?", [annotator])
+    for table, note in _values(store, "note"):
+        if (left := erasures.scrub(note)) != note:
+            db.execute(f"UPDATE {table} SET note = ? WHERE note = ?", [left, note])
+
+
+def _values(store: Store, column: str) -> list[tuple[str, str]]:
+    """Each table that has this column, with each of its values there."""
+    having = "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE c.name = ?"
+    return [
+        (table, value)
+        for (table,) in store.db.execute(having, [column]).fetchall()
+        for (value,) in store.db.execute(f"SELECT DISTINCT {column} FROM {table}")
+        if value
+    ]
