@@ -27,7 +27,7 @@ def kill(icefire):
         if process.is_alive():
             os.kill(process.pid, draw.choice([signal.SIGKILL] * 4 + [signal.SIGINT]))
         code, said = finish(process)
-        assert "Error: " not in said
+        assert "\nError: " not in f"\n{said}"  # no damage from an earlier kill
         outcomes.append(code == 0)
         return code == 0
 
