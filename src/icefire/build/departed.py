@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 
 from icefire.corpus import Corpus, rows_of
-from icefire.erasures import Call
+from icefire.erasures import Call, Erasures
 from icefire.privacy.models import NameModel
 from icefire.privacy.people import aliases, is_name_word
 from icefire.privacy.phrases import Words, words_of
@@ -13,12 +13,17 @@ from icefire.recipe.privacy import NO_MODEL, Privacy
 from icefire.spelling import forms
 
 
-def calls_of_departed(before: Corpus, after: Corpus, recipe: Recipe) -> Iterator[Call]:
+def calls_of_departed(corpus: Corpus, erasures: Erasures, recipe: Recipe) -> Iterator[Call]:
     """What others may call the people who have left a thread, or the whole corpus."""
     model = NameModel(recipe.language, Privacy(model=NO_MODEL))
-    staying = _presence(after)
+    present, staying = set(), set()
+    for thread, item, person in _presence(corpus):
+        if person and (thread, person) not in staying:
+            present.add((thread, person))
+            if not (erasures.covers(item, person) if item else erasures.is_person(person)):
+                staying.add((thread, person))
     still_known = {person for _, person in staying}
-    for thread, person in _presence(before) - staying:
+    for thread, person in present - staying:
         name = words_of(person)
         for word in filter(is_name_word, aliases(name) if thread else ()):
             typed = forms(word, recipe.language)
@@ -28,13 +33,11 @@ def calls_of_departed(before: Corpus, after: Corpus, recipe: Recipe) -> Iterator
             yield from map(Call, _anywhere(name, model, recipe.language))
 
 
-def _presence(corpus: Corpus) -> set[tuple[str | None, str]]:
-    authors = [
-        *rows_of(corpus.comments, "thread", "author"),
-        *rows_of(corpus.posts, "id", "author"),
-    ]
-    annotators = [(None, name) for name in corpus.answers["annotator"].unique().to_pylist()]
-    return {(thread, person) for thread, person in (*authors, *annotators) if person}
+def _presence(corpus: Corpus) -> Iterator[tuple[str | None, str | None, str | None]]:
+    """Each person in each place: their thread, the item that keeps them there, and their name."""
+    yield from rows_of(corpus.comments, "thread", "id", "author")
+    yield from ((post, None, name) for post, name in rows_of(corpus.posts, "id", "author"))
+    yield from ((None, item, name) for item, name in rows_of(corpus.answers, "item", "annotator"))
 
 
 def _anywhere(name: Words, model: NameModel, language: str) -> Iterator[Words]:

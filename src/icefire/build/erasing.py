@@ -52,7 +52,7 @@ def plan_erasure(job: Job, people: Sequence[str], items: Sequence[str]) -> Plan:
             comments.append(comment)
     erasures = earlier.adding(names, comments)
     answers = [answer for answer in answers_of(corpus) if not erasures.admit(answer)]
-    calls = calls_of_departed(corpus, erase_from(corpus, erasures), job.recipe)
+    calls = calls_of_departed(corpus, erasures, job.recipe)
     erasures = erasures.adding((), (), answers, calls)
     left = erase_from(corpus, erasures)
     mentioning = _changed(corpus, left)
