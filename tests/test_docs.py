@@ -75,9 +75,7 @@ def test_the_tutorial_leads_from_a_sheet_to_the_hub(icefire, hub):
             answer_prompts("town")
         said += icefire(*shlex.split(line)[1:]).out
     assert all(block.strip() in said for block in blocks(page, "text"))
-    assert set(blocks(page, "toml")[0].splitlines()) <= set(
-        Path("builders/town.toml").read_text().splitlines()
-    )
+    assert all(block in Path("builders/town.toml").read_text() for block in blocks(page, "toml"))
     for block in blocks(page, "python"):
         exec(block, names := {})
         assert sum(names["dataset"].num_rows.values()) == 11

@@ -123,7 +123,7 @@ def test_only_lists_that_do_no_harm_are_merged():
 
 def test_a_learned_list_labels_another_dataset(icefire):
     icefire("build", "toxic_spans", "--sample")
-    Path("extra.txt").write_text("rubbish\n")
+    Path("extra.txt").write_text("zorblax\n")
     options = ("--min-count", 1, "--json", "-o", "data/own/words.tsv")
     effects = json.loads(icefire("lexicon", "toxic_spans", "extra.txt", *options).out)
     assert [effect["name"] for effect in effects] == ["learned", "learned + extra.txt", "merged"]
@@ -138,10 +138,10 @@ def test_a_learned_list_labels_another_dataset(icefire):
         release.tags = true
         files = [{ name = "words.tsv", lexicon = {} }, { name = "c.csv", comments = {} }]"""
     )
-    Path("data/own/c.csv").write_text("text\nwhat rubbish\nsunny morning\n")
+    Path("data/own/c.csv").write_text("text\nwhat zorblax\nsunny morning\n")
     icefire("build", "own")
     tags = {row["text"]: row["tags"] for row in released("own", "rude")}
-    assert tags == {"what rubbish": [0, 1], "sunny morning": [0, 0]}
+    assert tags == {"what zorblax": [0, 1], "sunny morning": [0, 0]}
 
 
 @given(st.text("ab1.[ \n😊", max_size=20), st.sets(st.integers(0, 20)))
